@@ -1,0 +1,1 @@
+"""duckhui and other miners side by side: `python -m benchmarks.peers --help`."""

@@ -1,0 +1,61 @@
+"""Print a suite's comparisons as Markdown."""
+
+from collections.abc import Iterable, Sequence
+from statistics import geometric_mean
+
+from benchmarks.peers.comparison import Comparison
+from benchmarks.peers.race import Race
+from benchmarks.peers.run import Run
+from benchmarks.table import format_bytes, format_ratio, format_seconds, print_table
+
+HEADER = ["Case", "Itemsets", "duckhui", "Memory", "Fastest peer", "Time", "Memory", "Speed-up"]
+
+
+def print_report(suite: str, comparisons: Sequence[Comparison]) -> None:
+    print(f"## {suite}\n")
+    _print_speed_ups(comparisons)
+    for comparison in comparisons:
+        print(f"- {comparison.case.name}: {_describe_peers(comparison.peers)}")
+        for problem in comparison.problems:
+            print(f"  - **Problem:** {problem}")
+    print(flush=True)
+
+
+def _print_speed_ups(comparisons: Sequence[Comparison]) -> None:
+    ratios = [_ratio(each.fastest_peer, each.duckhui) for each in comparisons]
+    rows = (
+        [
+            each.case.name,
+            f"{each.case.expected.itemsets:,}",
+            *_run_cells(each.duckhui),
+            each.peers.winner or "none",
+            *_run_cells(each.fastest_peer),
+        ]
+        for each in comparisons
+    )
+    _print_with_ratios(HEADER, rows, ratios)
+
+
+def _print_with_ratios(
+    header: Sequence[str], rows: Iterable[Sequence[str]], ratios: Sequence[float | None]
+) -> None:
+    """Print a table whose last column holds `ratios`, and their geometric mean under it."""
+    cells = [format_ratio(ratio) if ratio else "-" for ratio in ratios]
+    print_table(header, ([*row, cell] for row, cell in zip(rows, cells, strict=True)))
+    if known := [ratio for ratio in ratios if ratio]:
+        mean = format_ratio(geometric_mean(known))
+        print(f"\nGeometric mean: {mean} over {len(known)} of {len(ratios)} cases.")
+    print()
+
+
+def _ratio(top: Run | None, bottom: Run | None) -> float | None:
+    return top.seconds / bottom.seconds if top and bottom else None
+
+
+def _run_cells(run: Run | None) -> list[str]:
+    return [format_seconds(run.seconds), format_bytes(run.peak_bytes)] if run else ["-", "-"]
+
+
+def _describe_peers(peers: Race) -> str:
+    times = {name: format_seconds(run.seconds) for name, run in peers.runs.items()}
+    return "; ".join(f"{name} {outcome}" for name, outcome in (times | peers.missing).items())
