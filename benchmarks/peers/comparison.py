@@ -13,6 +13,7 @@ class Comparison:
     case: Case
     peers: Race
     duckhui: Run | None = None
+    given_threshold: Run | None = None  # Top-k only: duckhui when told the k-th best utility.
     problems: list[str] = field(default_factory=list)
 
     @property
@@ -23,16 +24,35 @@ class Comparison:
 def compare(case: Case, peers: Race) -> Comparison:
     """Run duckhui and check every answer. Those that match the known one match each other."""
     comparison = Comparison(case, peers)
-    comparison.duckhui = run_duckhui(case, comparison.problems)
+    comparison.duckhui = _run_duckhui(comparison, case.query)
     for name, run in {"duckhui": comparison.duckhui, **peers.runs}.items():
         if run and not agrees(run.answer, case.expected):
             comparison.problems.append(f"{name} found {run.answer}, not {case.expected}")
     return comparison
 
 
-def run_duckhui(case: Case, problems: list[str]) -> Run | None:
+def add_given_threshold(comparison: Comparison) -> None:
+    """Time the search that top-k would be if it knew its final threshold from the start."""
+    if comparison.duckhui is None:
+        return
+    case = comparison.case
+    given = case._replace(arguments=f"min_utility := {_smallest_utility(case)}")
+    run = comparison.given_threshold = _run_duckhui(comparison, given.query)
+    # Ties at the threshold can add rows, but none may be lost.
+    if run and run.answer.itemsets < case.expected.itemsets:
+        comparison.problems.append(f"duckhui found only {run.answer} with {given.arguments}")
+
+
+def _smallest_utility(case: Case) -> int:
+    import duckhui  # Late, so that the peers can be timed where it is not installed.
+
+    with duckhui.connect() as con:
+        return int(con.execute(f"SELECT min(utility) {case.query}").fetchall()[0][0])
+
+
+def _run_duckhui(comparison: Comparison, query: str) -> Run | None:
     try:
-        return run_worker("duckhui_worker", [case.query], TIMEOUT_SECONDS)
+        return run_worker("duckhui_worker", [query], TIMEOUT_SECONDS)
     except ChildError as error:
-        problems.append(f"duckhui failed ({error})")
+        comparison.problems.append(f"duckhui failed ({error})")
         return None

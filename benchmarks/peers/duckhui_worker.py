@@ -16,9 +16,9 @@ TIMED_RUNS = 5
 
 def time_query(con: duckdb.DuckDBPyConnection, query: str) -> tuple[float, Answer]:
     start = time.perf_counter()
-    result = con.execute(query)
     # DuckDB 1.4 has only the older name.
-    table = (getattr(result, "to_arrow_table", None) or result.fetch_arrow_table)()
+    fetch = "to_arrow_table" if hasattr(con, "to_arrow_table") else "fetch_arrow_table"
+    table = getattr(con.execute(query), fetch)()
     seconds = time.perf_counter() - start
     return seconds, Answer(
         len(table), _total(table["utility"]), _total(pc.list_value_length(table["itemset"]))

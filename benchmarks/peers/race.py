@@ -1,11 +1,12 @@
 """Find the fastest peer on one input without waiting for the slow ones."""
 
 import time
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from benchmarks.cases import Answer
 from benchmarks.peers.miners import Peer
 from benchmarks.peers.run import Run
 from benchmarks.process import ChildError, ChildTimeoutError
@@ -33,6 +34,15 @@ class Race:
             return TIMEOUT_SECONDS
         return CLEARLY_SLOWER * self.runs[self.winner].seconds
 
+    @contextmanager
+    def recording_failure(self, peer: Peer) -> Iterator[None]:
+        try:
+            yield
+        except ChildTimeoutError:
+            self.missing[peer.name] = "slower" if self.runs else "timed out"
+        except ChildError as error:
+            self.missing[peer.name] = f"failed ({error})"
+
 
 def race(peers: Sequence[Peer], source: Path, parameter: int) -> Race:
     """Run the peers one after another. It ends soonest if the fastest comes first."""
@@ -41,13 +51,28 @@ def race(peers: Sequence[Peer], source: Path, parameter: int) -> Race:
         if not peer.present:
             result.missing[peer.name] = "absent"
             continue
-        try:
+        with result.recording_failure(peer):
             result.runs[peer.name] = _best_run(peer, source, parameter, result.cutoff_seconds)
-        except ChildTimeoutError:
-            result.missing[peer.name] = "slower" if result.runs else "timed out"
-        except ChildError as error:
-            result.missing[peer.name] = f"failed ({error})"
     return result
+
+
+def race_windows(peers: Sequence[Peer], windows: Sequence[Path], min_utility: int) -> Race:
+    """Race on the middle window, then run the winner once on every window and add up."""
+    trial = race(peers, windows[len(windows) // 2], min_utility)
+    result = Race(missing=trial.missing)
+    for peer in peers:
+        if peer.name == trial.winner:
+            with result.recording_failure(peer):
+                runs = [peer.mine(window, min_utility, TIMEOUT_SECONDS) for window in windows]
+                result.runs[peer.name] = _add_up(runs)
+        elif peer.name in trial.runs:
+            result.missing[peer.name] = "slower"
+    return result
+
+
+def _add_up(runs: Sequence[Run]) -> Run:
+    seconds, peaks, answers = zip(*runs, strict=True)
+    return Run(sum(seconds), max(peaks), Answer(*map(sum, zip(*answers, strict=True))))
 
 
 def _best_run(peer: Peer, source: Path, parameter: int, cutoff_seconds: float) -> Run:

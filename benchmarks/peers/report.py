@@ -14,6 +14,8 @@ HEADER = ["Case", "Itemsets", "duckhui", "Memory", "Fastest peer", "Time", "Memo
 def print_report(suite: str, comparisons: Sequence[Comparison]) -> None:
     print(f"## {suite}\n")
     _print_speed_ups(comparisons)
+    if any(comparison.given_threshold for comparison in comparisons):
+        _print_top_k_costs(comparisons)
     for comparison in comparisons:
         print(f"- {comparison.case.name}: {_describe_peers(comparison.peers)}")
         for problem in comparison.problems:
@@ -34,6 +36,13 @@ def _print_speed_ups(comparisons: Sequence[Comparison]) -> None:
         for each in comparisons
     )
     _print_with_ratios(HEADER, rows, ratios)
+
+
+def _print_top_k_costs(comparisons: Sequence[Comparison]) -> None:
+    header = ["Case", "duckhui given the final threshold", "Memory", "Top-k time over that"]
+    rows = ([each.case.name, *_run_cells(each.given_threshold)] for each in comparisons)
+    ratios = [_ratio(each.duckhui, each.given_threshold) for each in comparisons]
+    _print_with_ratios(header, rows, ratios)
 
 
 def _print_with_ratios(
