@@ -1,0 +1,67 @@
+"""The Python functions. Their keywords are the options in `request.py`."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from duckdb import DuckDBPyConnection, DuckDBPyRelation
+
+from duckhui import calls
+from duckhui.request import FUNCTIONS, OPTIONS
+
+Call = TypeVar("Call", bound=Callable[..., Any])
+Connection = DuckDBPyConnection | None
+
+
+def _with_options_of(function: str) -> Callable[[Call], Call]:
+    """Spell out `**options` for help() and for completion in notebooks."""
+
+    def describe(call: Call) -> Call:
+        keywords = FUNCTIONS[function].keywords
+        signature = inspect.signature(call)
+        *named, _ = signature.parameters.values()
+        named += [
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=OPTIONS[name].default)
+            for name in keywords
+        ]
+        call.__signature__ = signature.replace(parameters=named)  # type: ignore[attr-defined]
+        lines = (f"{name}: {OPTIONS[name].help}" for name in keywords)
+        call.__doc__ = "\n".join([inspect.cleandoc(call.__doc__ or ""), "", *lines])
+        return call
+
+    return describe
+
+
+@_with_options_of("hui_mine")
+def mine(source: Any, *, con: Connection = None, **options: Any) -> DuckDBPyRelation:
+    """The itemsets that earn the most: itemset, utility, support, share.
+
+    `source` has one row for each line of a basket. It is a table's name, a path, a query in
+    parentheses, a pandas or Polars frame, an Arrow table or a DuckDB relation.
+    """
+    return calls.run("hui_mine", con, {"source": source, **options})
+
+
+@_with_options_of("hui_score")
+def score(
+    source: Any, itemsets: Any, *, con: Connection = None, **options: Any
+) -> DuckDBPyRelation:
+    """What given itemsets earn in `source`, and why: each member's part, lift, bond and more.
+
+    `itemsets` is anything `source` can be, with a column `itemset`, or a list of lists.
+    """
+    return calls.run("hui_score", con, {"source": source, "itemsets": itemsets, **options})
+
+
+@_with_options_of("hui_baskets")
+def baskets(
+    source: Any, itemset: Any, *, con: Connection = None, **options: Any
+) -> DuckDBPyRelation:
+    """The baskets that hold one itemset: basket, utility, basket_utility."""
+    return calls.run("hui_baskets", con, {"source": source, "itemset": itemset, **options})
+
+
+@_with_options_of("hui_rules")
+def rules(source: Any, *, con: Connection = None, **options: Any) -> DuckDBPyRelation:
+    """Rules from the mined itemsets, with each member in turn as the consequent."""
+    return calls.run("hui_rules", con, {"source": source, **options})

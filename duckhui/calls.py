@@ -1,0 +1,119 @@
+"""Running one call from Python: the connection, frames as sources, and errors."""
+
+import contextlib
+import re
+import threading
+import uuid
+from collections.abc import Iterator, Mapping
+from os import PathLike
+from typing import Any
+
+import duckdb
+from duckdb import DuckDBPyConnection, DuckDBPyRelation
+
+from duckhui import interrupts
+from duckhui.errors import DataError, Error, LimitError, OptionError
+from duckhui.functions.binders import DirectBinder
+from duckhui.functions.registry import install_udfs, quiet_in_a_pipe
+from duckhui.plan import plan
+from duckhui.plan.pipeline import identifier
+from duckhui.request import make_request
+
+_per_thread = threading.local()
+_LIMITS = re.compile("max_results|timeout|memory_limit|algorithm := 'coui'")
+
+
+def run(
+    function: str, con: DuckDBPyConnection | None, arguments: Mapping[str, Any]
+) -> DuckDBPyRelation:
+    """Mine now, and return a relation that holds the rows."""
+    with planned(function, con, arguments) as (con, query):
+        return held_rows(con, query)
+
+
+def held_rows(con: DuckDBPyConnection, query: str) -> DuckDBPyRelation:
+    relation: Any = con.sql(query)
+    if hasattr(DuckDBPyRelation, "materialize"):  # DuckDB 2
+        return relation.materialize()  # type: ignore[no-any-return]
+    return con.from_arrow(relation.to_arrow_table()).project(_with_own_types(relation))
+
+
+def _with_own_types(relation: DuckDBPyRelation) -> str:
+    """A select list that undoes a trip through Arrow, which lacks some of DuckDB's types."""
+    return ", ".join(
+        f"{identifier(column)}::{type_} AS {identifier(column)}"
+        for column, type_ in zip(relation.columns, relation.types, strict=True)
+    )
+
+
+@contextlib.contextmanager
+def planned(
+    function: str, con: DuckDBPyConnection | None, arguments: Mapping[str, Any]
+) -> Iterator[tuple[DuckDBPyConnection, str]]:
+    """A connection and the SQL of the call, which is valid inside the block."""
+    with own_errors(), contextlib.ExitStack() as registrations:
+        is_own = con is None
+        con = quiet_in_a_pipe(default_connection()) if con is None else con
+        install_udfs(con)
+        arguments = dict(arguments)
+        for name in arguments.keys() & {"source", "itemsets"}:
+            if not isinstance(arguments[name], str | PathLike | None):
+                view = _as_view(con, name, arguments[name], is_own)
+                arguments[name] = registrations.enter_context(view)
+        yield con, plan(make_request(function, arguments), DirectBinder(con))
+
+
+def default_connection() -> DuckDBPyConnection:
+    """DuckDB's own default, or a cursor of it: one connection cannot serve two threads."""
+    if threading.current_thread() is threading.main_thread():
+        return duckdb.default_connection()
+    if not hasattr(_per_thread, "cursor"):
+        _per_thread.cursor = duckdb.default_connection().cursor()
+    return _per_thread.cursor  # type: ignore[no-any-return]
+
+
+@contextlib.contextmanager
+def _as_view(con: DuckDBPyConnection, option: str, frame: Any, is_own: bool) -> Iterator[str]:
+    name = source = f"_hui_{option}_{uuid.uuid4().hex}"
+    if isinstance(frame, DuckDBPyRelation) and is_own:
+        # It may be of any connection, so it crosses as Arrow.
+        frame, source = frame.to_arrow_table(), f"(SELECT {_with_own_types(frame)} FROM {name})"
+    elif option == "itemsets" and isinstance(frame, list | tuple):
+        import pyarrow as pa
+
+        frame = pa.table({"itemset": [list(itemset) for itemset in frame]})
+    try:
+        con.register(name, frame)
+    except duckdb.InvalidInputException as error:
+        raise OptionError(
+            f"{option} must be a name, a path, a frame, an Arrow table or a relation of con, "
+            f"but DuckDB cannot read this {type(frame).__name__}: {_sentence(error)}"
+        ) from None
+    try:
+        yield source
+    finally:
+        with contextlib.suppress(duckdb.TransactionException):  # Its ROLLBACK will drop the view.
+            con.unregister(name)
+
+
+@contextlib.contextmanager
+def own_errors() -> Iterator[None]:
+    """Raise DuckDB's errors, which carry ours out of SQL, as duckhui's."""
+    interrupts.listen()
+    interrupts_before = interrupts.count()
+    try:
+        yield
+    except (duckdb.Error, RuntimeError) as error:
+        if interrupts.count() != interrupts_before:
+            raise KeyboardInterrupt from None
+        if not isinstance(error, duckdb.Error):
+            raise
+        message = _sentence(error)
+        kind: type[Error] = LimitError if _LIMITS.search(message) else DataError
+        raise kind(message) from None
+
+
+def _sentence(error: Exception) -> str:
+    """DuckDB's message without its heading or its excerpt of SQL that the user never wrote."""
+    message = re.split(r"\n+LINE \d+:", str(error))[0]
+    return " ".join(re.sub(r"^([A-Za-z ]+ Error: )+", "", message).split())

@@ -1,0 +1,114 @@
+"""Checks for the values of options. Each returns the value in plain form, or says what it wants."""
+
+import contextlib
+import datetime
+import numbers
+import os
+from collections.abc import Callable, Iterable
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+Check = Callable[[Any], Any]
+
+_LARGEST_COUNT = 2**62
+
+
+class WantedError(Exception):
+    """Completes the sentence 'The option must be ...'."""
+
+
+def text(value: Any) -> str:
+    if isinstance(value, os.PathLike):
+        value = os.fspath(value)
+    if not isinstance(value, str) or not value.strip() or "\0" in value:
+        raise WantedError("a text that is not empty")
+    return value
+
+
+def texts(value: Any) -> tuple[str, ...]:
+    try:
+        return tuple(dict.fromkeys(text(each) for each in _listed(value)))
+    except WantedError:
+        raise WantedError("a column name or a list of them") from None
+
+
+def items(value: Any) -> tuple[str, ...]:
+    """Items travel as text, and SQL casts them to the type of the item column."""
+    listed = _listed(value)
+    if any(each is None or "\0" in str(each) for each in listed):
+        raise WantedError("a list of items without NULL")
+    return tuple(dict.fromkeys(map(str, listed)))
+
+
+def _listed(value: Any) -> list[Any]:
+    is_list = isinstance(value, Iterable) and not isinstance(value, str | bytes | dict)
+    return list(value) if is_list else [value]
+
+
+def choice(*allowed: str) -> Check:
+    def check(value: Any) -> str:
+        if not isinstance(value, str) or value.lower() not in allowed:
+            raise WantedError("one of " + ", ".join(map(repr, allowed)))
+        return value.lower()
+
+    return check
+
+
+def flag(value: Any) -> bool:
+    if not isinstance(value, bool):
+        raise WantedError("true or false")
+    return value
+
+
+def _number(value: Any, wanted: str, accepts: Callable[[Fraction], bool]) -> Fraction:
+    """The number that the user meant: 0.28 is 7/25 and 5 / 6 is 5/6, not the nearest doubles."""
+    if isinstance(value, numbers.Real | Decimal) and not isinstance(value, bool):
+        with contextlib.suppress(ValueError, OverflowError):  # NaN and infinity
+            number = Fraction(str(value))
+            if isinstance(value, float):
+                simple = number.limit_denominator(10**6)
+                number = simple if float(simple) == value else Fraction(f"{value:.15g}")
+            if accepts(number):
+                return number
+    raise WantedError(wanted)
+
+
+def amount(value: Any) -> Fraction:
+    return _number(value, "a number above zero", lambda number: 0 < number < 10**300)
+
+
+def fraction(value: Any) -> Fraction:
+    return _number(value, "a fraction above 0 and at most 1", lambda number: 0 < number <= 1)
+
+
+def count(value: Any) -> int:
+    wanted = "a whole number of at least 1"
+    number = _number(value, wanted, lambda number: number >= 1 and number.denominator == 1)
+    return min(int(number), _LARGEST_COUNT)
+
+
+def count_or_fraction(value: Any) -> Fraction:
+    wanted = "a whole number of baskets, or a fraction of them between 0 and 1"
+    number = _number(value, wanted, lambda n: n > 0 and (n < 1 or n.denominator == 1))
+    return min(number, Fraction(_LARGEST_COUNT))
+
+
+def span(value: Any) -> int | str:
+    """A number of baskets, or an interval as text."""
+    if isinstance(value, datetime.timedelta):
+        return f"{value.days} days {value.seconds} seconds {value.microseconds} microseconds"
+    with contextlib.suppress(WantedError):
+        if not isinstance(value, str):
+            return count(value)
+        if value.strip().isdecimal():
+            return count(int(value))
+        if any(character.isalpha() or character == ":" for character in value):
+            return text(value)
+    raise WantedError("a whole number of baskets, or an interval such as '1 week'")
+
+
+def moment(value: Any) -> str:
+    if not isinstance(value, str | datetime.date):
+        raise WantedError("a date or a time, such as '2024-06-01'")
+    return text(str(value))

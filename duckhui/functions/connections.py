@@ -1,0 +1,34 @@
+"""Finding the connection that a macro was called on, without keeping it open."""
+
+import itertools
+import threading
+import weakref
+
+from duckdb import DuckDBPyConnection
+
+from duckhui.errors import Error
+
+_numbers = itertools.count(1)
+_lock = threading.Lock()
+_by_number: "weakref.WeakValueDictionary[int, DuckDBPyConnection]" = weakref.WeakValueDictionary()
+_number_of: "weakref.WeakKeyDictionary[DuckDBPyConnection, int]" = weakref.WeakKeyDictionary()
+
+
+def is_known(con: DuckDBPyConnection) -> bool:
+    return con in _number_of
+
+
+def number_of(con: DuckDBPyConnection) -> int:
+    with _lock:
+        if con not in _number_of:
+            _number_of[con] = next(_numbers)
+            _by_number[_number_of[con]] = con
+        return _number_of[con]
+
+
+def cursor_of(number: int) -> DuckDBPyConnection:
+    """A second connection to the same database. It sees committed rows only, and no temp tables."""
+    con = _by_number.get(number)
+    if con is None:
+        raise Error("The connection is gone: keep a reference to it while its queries run.")
+    return con.cursor()

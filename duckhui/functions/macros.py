@@ -1,0 +1,83 @@
+"""The SQL functions: macros that hand their arguments to the planner while DuckDB binds them.
+
+The Python client cannot define a table function. So each macro is `FROM query(_hui_plan(...))`,
+and the SQL that the planner returns runs in the caller's own connection and transaction.
+"""
+
+import json
+import threading
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import duckdb
+
+from duckhui import checks, interrupts
+from duckhui.errors import Error
+from duckhui.functions.binders import StagedBinder, UnboundError
+from duckhui.functions.connections import cursor_of
+from duckhui.plan import plan
+from duckhui.plan.binder import Settings
+from duckhui.plan.pipeline import literal, render
+from duckhui.request import FUNCTIONS, OPTIONS, Request, make_request
+
+# DuckDB binds a query on one thread, and a probe just before the step that needs it.
+_observed = threading.local()
+
+
+def definitions(connection_number: int) -> str:
+    statements = []
+    for name, (positional, keywords) in FUNCTIONS.items():
+        parameters = ", ".join([*positional, *(f"{keyword} := NULL" for keyword in keywords)])
+        arguments = ", ".join(f"'{each}': {_passed(each)}" for each in positional + keywords)
+        statements.append(
+            f"CREATE OR REPLACE TEMP MACRO {name}({parameters}) AS TABLE FROM query("
+            f"_hui_plan('{name}', {connection_number}, {Settings.sql()}, {{{arguments}}}));"
+        )
+    return "\n".join(statements)
+
+
+def _passed(name: str) -> str:
+    """Python has no faithful form for some values, such as a month, so those cross as text."""
+    check = OPTIONS[name].check
+    if check is checks.items:
+        return f"CASE WHEN typeof({name}) LIKE '%]' OR {name} IS NULL THEN {name}::VARCHAR[] ELSE [{name}::VARCHAR] END"  # noqa: E501
+    return f"{name}::VARCHAR" if check in (checks.span, checks.moment) else name
+
+
+def start_planning(*call: Any) -> str:
+    """The UDF _hui_plan."""
+    function, connection, settings, arguments = call
+    interrupts.listen()
+    return _plan(partial(make_request, function, arguments), connection, settings, [])
+
+
+def observe(row_type: str) -> str:
+    """The UDF _hui_observe. DuckDB calls it while it binds a probe, to learn a field's name."""
+    _observed.row_type = row_type
+    return "seen"
+
+
+def resume_planning(state: str) -> str:
+    """The UDF _hui_resume."""
+    request, connection, settings, answers = json.loads(state)
+    answers.append(_observed.row_type)
+    return _plan(partial(Request.from_json, request), connection, settings, answers)
+
+
+def _plan(
+    get_request: Callable[[], Request],
+    connection: int,
+    settings: dict[str, Any],
+    answers: list[Any],
+) -> str:
+    binder = StagedBinder(Settings(**settings), answers, partial(cursor_of, connection))
+    try:
+        request = get_request()
+        return plan(request, binder)
+    except UnboundError as unbound:
+        state = json.dumps([request.to_json(), connection, settings, binder.answers])
+        return render("input/probe", query=unbound.query, state=literal(state))
+    except (Error, duckdb.Error) as error:
+        # Raised in SQL, the message comes without a Python traceback around it.
+        return f"FROM query(error({literal(str(error))}))"

@@ -1,0 +1,93 @@
+"""Installing the UDFs in a database and the macros in a connection."""
+
+import contextlib
+import importlib
+import sys
+import threading
+from collections.abc import Callable
+from typing import Any
+
+import duckdb
+from duckdb import DuckDBPyConnection
+
+from duckhui import progress
+from duckhui.functions import connections, macros
+
+_FOUND = "scope UINTEGER, items UINTEGER[], units BIGINT, support BIGINT"
+
+# Each takes whole lists in one row and answers with rows of this type. See `arrays.answering`.
+_ARROW_UDFS = {
+    "_hui_search": ("functions.search:search", _FOUND),
+    "_hui_cover": ("functions.cover:cover", "set_id BIGINT, part UINTEGER, covered BIGINT"),
+}
+_PLANNING_UDFS: dict[str, tuple[Callable[..., str], list[Any] | None]] = {
+    "_hui_plan": (macros.start_planning, None),
+    "_hui_observe": (macros.observe, ["VARCHAR"]),
+    "_hui_resume": (macros.resume_planning, ["VARCHAR"]),
+}
+
+
+def _loaded_on_first_call(path: str) -> Callable[..., Any]:
+    """Numba takes longer to import than all else together, so connecting does without it."""
+    module, _, name = path.partition(":")
+
+    def udf(*arguments: Any) -> Any:
+        from duckhui.functions.arrays import answering
+
+        return answering(getattr(importlib.import_module(f"duckhui.{module}"), name))(*arguments)
+
+    return udf
+
+
+# DuckDB holds no reference of its own to a UDF once the connection that made it has closed.
+_CALLABLES = {name: _loaded_on_first_call(path) for name, (path, _) in _ARROW_UDFS.items()}
+_lock = threading.Lock()
+
+
+def install_udfs(con: DuckDBPyConnection) -> None:
+    with _lock:
+        if connections.is_known(con):
+            return
+        # A cursor commits on its own, so no ROLLBACK of the caller's can take the UDFs away.
+        # They belong to the database, so another connection may have made them already.
+        with con.cursor() as cursor, contextlib.suppress(duckdb.CatalogException):
+            _create_udfs(cursor)
+        connections.number_of(con)
+
+
+def _create_udfs(cursor: Any) -> None:
+    for name, (function, parameters) in _PLANNING_UDFS.items():
+        cursor.create_function(name, function, parameters, "VARCHAR", null_handling="special")
+    for name, (_, row_type) in _ARROW_UDFS.items():
+        cursor.create_function(
+            name,
+            _CALLABLES[name],
+            None,
+            f"STRUCT(error VARCHAR, rows STRUCT({row_type})[])",
+            type="arrow",
+            null_handling="special",
+            side_effects=True,  # Else DuckDB may run it while planning, as for EXPLAIN.
+        )
+
+
+def register(con: DuckDBPyConnection) -> DuckDBPyConnection:
+    """Add duckhui's SQL functions to a connection or cursor, and return it.
+
+    Nothing is written to the database, and calling this again does no harm.
+    """
+    install_udfs(con)
+    con.execute(macros.definitions(connections.number_of(con)))
+    return con
+
+
+def connect(*arguments: Any, **keywords: Any) -> DuckDBPyConnection:
+    """Like `duckdb.connect`, with duckhui's SQL functions added."""
+    return register(quiet_in_a_pipe(duckdb.connect(*arguments, **keywords)))
+
+
+def quiet_in_a_pipe(con: DuckDBPyConnection) -> DuckDBPyConnection:
+    """Under `python -c`, DuckDB draws its own progress bar on standard output, even in a pipe."""
+    if not progress.is_watched(sys.stdout):
+        with contextlib.suppress(duckdb.InvalidInputException):  # The settings are locked.
+            con.execute("SET enable_progress_bar_print = false")
+    return con

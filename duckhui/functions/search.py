@@ -1,0 +1,98 @@
+"""The UDF that runs the search."""
+
+import json
+from fractions import Fraction
+
+import pyarrow as pa
+
+from duckhui.functions import arrays
+from duckhui.mining import coui
+from duckhui.mining.baskets import group_lines
+from duckhui.mining.goal import ALL, CLOSED, MAXIMAL, UNLIMITED, Goal
+from duckhui.request import Request
+from duckhui.watch import Watch
+
+
+def read_job(job: pa.ChunkedArray, started: pa.ChunkedArray) -> tuple[Request, Watch]:
+    settings = json.loads(job[0].as_py())
+    request = Request.from_json(settings["request"])
+    watch = Watch(settings["threads"], request.max_results, settings["memory"])
+    if request.timeout:
+        watch.timeout, watch.started = float(request.timeout), started[0].as_py()
+    return request, watch
+
+
+def make_goal(request: Request) -> Goal:
+    """The part of the goal that all scopes share."""
+    goal = Goal(
+        min_length=request.min_length or 1,
+        max_length=request.max_length or UNLIMITED,
+        top_k=request.top_k or 0,
+        kind={"all": ALL, "closed": CLOSED, "maximal": MAXIMAL}[request.kind],
+        min_lift=_ratio(request.min_lift),
+        min_bond=_ratio(request.min_bond),
+        min_all_confidence=_ratio(request.min_all_confidence),
+    )
+    return _for_rules(request, goal) if request.function == "hui_rules" else goal
+
+
+def _for_rules(request: Request, goal: Goal) -> Goal:
+    goal = goal._replace(min_length=max(goal.min_length, 2), min_lift=0.0)
+    if request.antecedent:
+        length = len(request.antecedent) + 1
+        goal = goal._replace(min_length=length, max_length=length)
+        if set(request.containing) - set(request.antecedent):
+            return goal  # The one rule there can be is named in full.
+    if goal.kind == MAXIMAL:
+        return goal
+    # The best k rules come from the best k itemsets among those that yield any rule.
+    return goal._replace(
+        min_rule_confidence=_ratio(request.min_confidence),
+        min_rule_lift=_ratio(request.min_lift),
+        fixed_antecedent=bool(request.antecedent),
+    )
+
+
+def _ratio(value: Fraction | None) -> float:
+    return float(value or 0)
+
+
+def search(
+    job: pa.ChunkedArray,
+    lines: pa.ChunkedArray,
+    scopes: pa.ChunkedArray,
+    required: pa.ChunkedArray,
+    started: pa.ChunkedArray,
+) -> pa.Array:
+    request, watch = read_job(job, started)
+    basket, item, units = arrays.fields(lines)
+    numbers, firsts, sizes, min_units, min_counts = arrays.fields(scopes)
+    item_count = int(item.max(initial=0)) + 1
+    with watch:
+        baskets = group_lines(basket, item, units, int((firsts + sizes).max(initial=0)), item_count)
+        goal = make_goal(request)
+        tasks = [
+            coui.Scope(
+                baskets.between(first, first + size),
+                goal._replace(min_utility=min_utility, min_support=min_support),
+            )
+            for first, size, min_utility, min_support in zip(
+                firsts.tolist(),
+                sizes.tolist(),
+                min_units.tolist(),
+                min_counts.tolist(),
+                strict=True,
+            )
+        ]
+        mined = coui.mine(tasks, item_count, arrays.to_numpy(arrays.elements(required)), watch)
+    return found_rows(mined._replace(scopes=numbers[mined.scopes]))
+
+
+def found_rows(mined: coui.Mined) -> pa.Array:
+    itemsets = mined.itemsets
+    return arrays.to_structs(
+        scope=arrays.to_arrow(mined.scopes),
+        items=arrays.to_lists(itemsets.starts, arrays.to_arrow(itemsets.items)),
+        units=arrays.to_arrow(itemsets.utilities),
+        support=arrays.to_arrow(itemsets.supports),
+    )

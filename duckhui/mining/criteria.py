@@ -1,0 +1,158 @@
+"""Whether an itemset is wanted, beyond its utility and support."""
+
+from typing import NamedTuple
+
+from duckhui.mining.goal import Goal
+from duckhui.mining.jit import Array, helper
+from duckhui.mining.layout import Scratch
+from duckhui.mining.node import KEEP, Totals
+from duckhui.mining.postings import Cover, count_holding_any, holds
+from duckhui.mining.ranking import Census
+from duckhui.mining.sorting import sort_values
+
+# Lift is a long product of ratios. One that equals the limit must not fail by its rounding.
+LIFT_TOLERANCE = 1e-12
+
+
+class Itemset(NamedTuple):
+    path: Array
+    length: int
+    utility: int
+    support: int
+
+
+@helper
+def commonest_support(census: Census, path: Array, length: int) -> int:
+    commonest = 0
+    for index in range(length):
+        commonest = max(commonest, census.items[path[index]].support)
+    return commonest
+
+
+@helper
+def holds_together(census: Census, goal: Goal, cover: Cover, itemset: Itemset) -> bool:
+    """All-confidence and bond. Once an itemset fails them, so does every superset."""
+    path, length, _, support = itemset
+    if length == 0 or (goal.min_all_confidence == 0 and goal.min_bond == 0):
+        return True
+    all_confidence = support / commonest_support(census, path, length)
+    if all_confidence < max(goal.min_all_confidence, goal.min_bond):
+        return False
+    if goal.min_bond == 0:
+        return True
+    return support / count_holding_any(census.postings, cover, path, length) >= goal.min_bond
+
+
+@helper
+def is_wanted(census: Census, goal: Goal, rival: Array, values: Array, itemset: Itemset) -> bool:
+    """Every test but `holds_together`. `rival` is the last of the top k so far, or is empty."""
+    path, length, utility, support = itemset
+    if utility < goal.min_utility or support < goal.min_support:
+        return False
+    if not goal.min_length <= length <= goal.max_length:
+        return False
+    if census.first_rank > 0 or census.stop_rank < len(census.items):
+        lowest = path[0]
+        for index in range(length):
+            lowest = min(lowest, path[index])
+        if not census.first_rank <= lowest < census.stop_rank:
+            return False
+    if utility == goal.min_utility and 0 < len(rival) <= length:
+        if length > len(rival) or not _sorts_before(census, path, length, values, 0, rival):
+            return False
+    if goal.min_lift > 0:
+        lift = support / census.basket_count
+        for index in range(length):
+            lift *= census.basket_count / census.items[path[index]].support
+        if lift < goal.min_lift * (1 - LIFT_TOLERANCE):
+            return False
+    if goal.min_rule_confidence > 0 or goal.min_rule_lift > 0:
+        return _yields_a_rule(census, goal, itemset)
+    return True
+
+
+@helper
+def _sorts_before(
+    census: Census, path: Array, length: int, numbers: Array, added: int, rival: Array
+) -> bool:
+    """Does the path, with the `added` items already in `numbers`, sort before the rival?"""
+    for index in range(length):
+        numbers[added + index] = census.items[path[index]].number
+    sort_values(numbers, added + length)
+    for index in range(added + length):
+        if numbers[index] != rival[index]:
+            return numbers[index] < rival[index]  # type: ignore[no-any-return]
+    return False
+
+
+@helper
+def can_only_lose_ties(
+    census: Census, goal: Goal, rival: Array, scratch: Scratch, totals: Totals, path: Array,
+    length: int,
+) -> bool:  # fmt: skip
+    """Can this node's descendants at best tie with the rival, and then lose on length or order?
+
+    Without this test, items of equal worth make the search list every way to tie.
+    """
+    values = scratch.values
+    count = 0
+    for index in range(totals.touched):
+        item = scratch.touched[index]
+        if scratch.fates[item] == KEEP:
+            if scratch.tallies[item].bound > goal.min_utility:
+                return False
+            values[count] = scratch.tallies[item].gain
+            count += 1
+    sort_values(values, count)
+    reached, added = totals.floor, 0
+    for index in range(length):
+        reached += scratch.tallies[path[index]].gain  # Only absorbed items still have a gain.
+    while added < count and (
+        reached < goal.min_utility or added < max(1, goal.min_length - length)
+    ):
+        added += 1
+        reached += values[count - added]
+    if length + added != len(rival):
+        return length + added > len(rival)
+    count = 0
+    for index in range(totals.touched):
+        if scratch.fates[scratch.touched[index]] == KEEP:
+            values[count] = census.items[scratch.touched[index]].number
+            count += 1
+    sort_values(values, count)
+    return not _sorts_before(census, path, length, values, added, rival)
+
+
+@helper
+def _yields_a_rule(census: Census, goal: Goal, itemset: Itemset) -> bool:
+    path, length, _, support = itemset
+    postings = census.postings
+    for consequent in range(length):
+        facts = census.items[path[consequent]]
+        if goal.fixed_antecedent and facts.required:
+            continue
+        rarest = path[0 if consequent > 0 else 1]
+        for index in range(length):
+            if index != consequent and (
+                census.items[path[index]].support < census.items[rarest].support
+            ):
+                rarest = path[index]
+        # Count the antecedent's baskets, until they are too many for the rule to pass.
+        baskets, passes = 0, True
+        for place in range(postings.starts[rarest], postings.starts[rarest + 1]):
+            index = 0
+            while index < length and (
+                index == consequent or holds(postings, path[index], postings.baskets[place])
+            ):
+                index += 1
+            if index == length:
+                baskets += 1
+                lift = support * census.basket_count / (baskets * facts.support)
+                passes = (
+                    support / baskets >= goal.min_rule_confidence and lift >= goal.min_rule_lift
+                )
+                if not passes:
+                    break
+        if passes:
+            return True
+    return False

@@ -1,0 +1,118 @@
+"""The memory of a search: flat arrays that kernels fill and Python allocates.
+
+Inside the search an item is its rank by rising TWU, and every basket is sorted by rank. A node is
+an itemset (the *path*) with the *suffixes* of the baskets that hold it: what follows its last
+item there. The suffixes of a single item are that item's COUI tree.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from duckhui.mining.jit import Array
+
+
+def record(**fields: Any) -> np.dtype[np.void]:
+    return np.dtype(list(fields.items()), align=True)
+
+
+ITEM = record(
+    number=np.uint32,  # as in Baskets
+    support=np.uint32,
+    required=np.bool_,
+    # An itemset is not wanted while this item is in all its baskets and missing from it.
+    closes=np.bool_,
+)
+
+# Entries [live, stop) can extend the path. Entries [first, live) were passed over and are kept
+# only as witnesses that an itemset is not closed; other searches have none.
+SUFFIX = record(
+    path_utility=np.int64,
+    first=np.uint32,
+    live=np.uint32,
+    stop=np.uint32,
+    weight=np.uint32,  # baskets merged into this suffix
+)
+
+# A child of a node, waiting for its turn.
+BRANCH = record(
+    bound=np.int64,  # no itemset in this branch earns more
+    volume=np.int64,  # entries and suffixes: the most room that expanding it can take
+    item=np.int32,
+    first=np.uint32,  # its suffixes
+    stop=np.uint32,
+)
+NO_ITEM = -1  # the branch of the empty itemset
+
+# An expanded node. Its children are written above its three tops.
+FRAME = record(
+    next_branch=np.int64,
+    branch_top=np.int64,
+    entry_top=np.int64,
+    suffix_top=np.int64,
+    length=np.int64,  # of its path
+)
+
+# What a node knows about one item. `bound` rests at LOWEST and the others at zero.
+TALLY = record(bound=np.int64, gain=np.int64, support=np.uint32, slot=np.uint32)
+
+# A result: the first `shared` items of the one before it, then its own, up to `length`.
+FOUND = record(utility=np.int64, support=np.uint32, shared=np.uint32, length=np.uint32)
+
+# The registers of a paused search.
+STATE = record(
+    depth=np.int64,
+    found=np.int64,
+    logged_items=np.int64,
+    logged_length=np.int64,  # items at the start of the path that the last result shares
+    result_items=np.int64,  # summed length of the results
+    room_needed=np.int64,
+)
+
+
+class Forest(NamedTuple):
+    """Suffixes and the entries they point to."""
+
+    items: Array  # uint32
+    units: Array  # int64
+    suffixes: Array  # SUFFIX
+
+    @classmethod
+    def empty(cls, entries: int, suffixes: int) -> "Forest":
+        return cls(
+            np.empty(entries, np.uint32), np.empty(entries, np.int64), np.empty(suffixes, SUFFIX)
+        )
+
+
+class Stack(NamedTuple):
+    """The nodes from the root to the current one. It stands in for recursion."""
+
+    forest: Forest
+    branches: Array  # BRANCH
+    frames: Array  # FRAME
+    path: Array  # uint32
+
+
+class Scratch(NamedTuple):
+    """Working space for the expansion of one node."""
+
+    tallies: Array  # TALLY by item
+    fates: Array  # uint8 by item
+    touched: Array  # uint32: the items whose tallies are not at rest
+    rows: Array  # SUFFIX: the node's baskets, merged
+    table: Array  # uint32: a hash table of rows
+    values: Array  # int64: for small sorts
+
+
+class Log(NamedTuple):
+    """Results, each stored as its difference from the one before."""
+
+    found: Array  # FOUND
+    items: Array  # uint32
+
+
+def grown(array: Array, used: int, size: int) -> Array:
+    """A new array of `size` that starts with the `used` first elements of this one."""
+    larger = np.empty(size, array.dtype)
+    larger[:used] = array[:used]
+    return larger

@@ -1,0 +1,68 @@
+"""Threads that share jobs, where a running job may hand a part of itself to an idle thread."""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable
+
+from duckhui.watch import Watch
+
+Job = Callable[[], object]
+
+
+class Team:
+    def __init__(self, threads: int, watch: Watch) -> None:
+        self._threads, self._watch = threads, watch
+        self._jobs: deque[Job] = deque()
+        self._lock = threading.Lock()
+        self._working = 0
+        self._done = threading.Event()
+        self._failure: BaseException | None = None
+
+    @property
+    def has_idle_thread(self) -> bool:
+        return self._working < self._threads
+
+    def run(self, jobs: Iterable[Job]) -> None:
+        """Return when these jobs and all that they add are done, or raise the first failure."""
+        self._done.clear()
+        self.add(*jobs)
+        try:
+            while self._working and not self._done.wait(0.05):
+                self._watch.check()
+                self._watch.report()
+        except BaseException as failure:
+            self._failure = self._failure or failure
+        if self._failure:
+            raise self._failure
+
+    def add(self, *jobs: Job) -> None:
+        with self._lock:
+            self._jobs.extend(jobs)
+            for _ in range(min(len(jobs), self._threads - self._working)):
+                self._working += 1
+                threading.Thread(target=self._work, name="duckhui").start()
+
+    def check(self) -> None:
+        """For long jobs to call often: it raises once the work is called off."""
+        if self._failure:
+            raise _CalledOffError
+
+    def _work(self) -> None:
+        while job := self._next_job():
+            try:
+                job()
+            except BaseException as failure:
+                self._failure = self._failure or failure
+
+    def _next_job(self) -> Job | None:
+        with self._lock:
+            if self._jobs and not self._failure:
+                return self._jobs.popleft()
+            if self._working == 1:
+                self._done.set()
+            self._working -= 1
+            return None
+
+
+class _CalledOffError(Exception):
+    pass

@@ -1,0 +1,159 @@
+"""One thread's walk through a part of the trees: its memory, and how that grows and splits."""
+
+import numpy as np
+
+from duckhui.mining import search
+from duckhui.mining.goal import LOWEST, UNLIMITED, Goal
+from duckhui.mining.itemsets import Chapter
+from duckhui.mining.jit import Array
+from duckhui.mining.layout import (
+    BRANCH,
+    FOUND,
+    FRAME,
+    NO_ITEM,
+    STATE,
+    SUFFIX,
+    TALLY,
+    Forest,
+    Log,
+    Scratch,
+    Stack,
+    grown,
+)  # fmt: skip
+from duckhui.mining.postings import Cover
+from duckhui.mining.ranking import Census
+
+NO_RIVAL = np.empty(0, np.uint32)
+_SHORTEST_LOG, _LONGEST_LOG = 128, 1 << 18  # results in one chapter
+_FIRST_ROOM = 4096
+
+
+class Walker:
+    """Runs the search in bursts. Between bursts its owner reads, steers or splits it."""
+
+    def __init__(self, census: Census, root: Forest, goal: Goal, rows: int) -> None:
+        """`rows` is the most suffixes that any branch in `root` has."""
+        self.census, self.root, self._rows = census, root, rows
+        item_count, longest = len(census.items), census.longest
+        tallies = np.zeros(item_count, TALLY)
+        tallies["bound"] = LOWEST
+        # Top-k raises its threshold between chapters, so those stay short.
+        self._log_size = max(_SHORTEST_LOG, min(goal.top_k // 4, _LONGEST_LOG))
+        self._log_grows = goal.top_k == 0
+        self.space = search.Workspace(
+            Stack(
+                Forest.empty(_FIRST_ROOM, _FIRST_ROOM),
+                np.empty(item_count + _FIRST_ROOM, BRANCH),
+                np.zeros(longest + 3, FRAME),
+                np.zeros(longest + 1, np.uint32),
+            ),
+            Scratch(
+                tallies,
+                np.empty(item_count, np.uint8),
+                np.empty(item_count + 1, np.uint32),
+                np.empty(rows + 1, SUFFIX),
+                np.empty(4 * rows + 2, np.uint32),
+                np.empty(item_count + 1, np.int64),
+            ),
+            Cover.empty(census.basket_count if goal.min_bond > 0 else 0, longest),
+            self._new_log(),
+            np.zeros(1, STATE),
+        )
+        self.state = self.space.state[0]
+
+    @classmethod
+    def plant(cls, census: Census, baskets: Forest, goal: Goal) -> "Walker":
+        """Expand the empty itemset. Its children are the COUI trees, one for each item."""
+        rows = len(baskets.suffixes)
+        walker = cls(census, baskets, goal, rows)
+        stack = walker.space.stack
+        stack.branches[0] = (UNLIMITED, len(baskets.items) + 1, NO_ITEM, 0, rows)
+        stack.frames[0]["branch_top"] = 1
+        walker.advance(goal, NO_RIVAL, budget=1)
+        if not walker.finished:
+            walker._make_root(goal)
+        return walker
+
+    def _make_root(self, goal: Goal) -> None:
+        """Turn frame 1 into frame 0, and its forest into the one that threads share."""
+        stack = self.space.stack
+        frame = stack.frames[1]
+        trees = stack.branches[frame["next_branch"] : frame["branch_top"]]
+        lowest = np.minimum(trees["item"], stack.path[: frame["length"]].min(initial=2**31 - 1))
+        trees = trees[(lowest >= self.census.first_rank) & (lowest < self.census.stop_rank)]
+        # Top-k starts with the items of highest TWU: their trees are small and earn the most.
+        trees = trees[np.argsort(-trees["item"] if goal.top_k else trees["item"])]
+        stack.branches[: len(trees)] = trees
+        stack.frames[0] = (0, len(trees), 0, 0, frame["length"])
+        self.state["depth"] = 0
+        self.root = stack.forest
+        empty = stack._replace(forest=Forest.empty(_FIRST_ROOM, _FIRST_ROOM))
+        self.space = self.space._replace(stack=empty)
+
+    @property
+    def finished(self) -> bool:
+        return bool(self.state["depth"] < 0)
+
+    @property
+    def trees_left(self) -> int:
+        frame = self.space.stack.frames[0]
+        return int(frame["branch_top"] - frame["next_branch"])
+
+    def advance(self, goal: Goal, rival: Array, budget: int) -> int:
+        """Run one burst, and say why it ended."""
+        while True:
+            status = search.run_burst(self.census, self.root, goal, rival, self.space, budget)
+            if status != search.NEEDS_ROOM:
+                return status
+            needed = int(self.state["room_needed"])
+            self._adopt(self.space.stack, int(self.state["depth"]), needed + min(needed, 1 << 22))
+
+    def take_chapter(self) -> Chapter:
+        """The results since the last call."""
+        state, log = self.state, self.space.log
+        chapter = Chapter(
+            Log(log.found[: state["found"]], log.items[: state["logged_items"]]),
+            int(state["result_items"]),
+        )
+        for register in ("found", "logged_items", "logged_length", "result_items"):
+            state[register] = 0
+        if self._log_grows:
+            self._log_size = min(4 * self._log_size, _LONGEST_LOG)
+        self.space = self.space._replace(log=self._new_log())
+        return chapter
+
+    def split(self, goal: Goal) -> "Walker | None":
+        """Give every second waiting branch of the shallowest frame with any to a new walker."""
+        stack = self.space.stack
+        frames = stack.frames[: self.state["depth"] + 1]
+        waiting = frames["branch_top"] - frames["next_branch"]
+        if waiting.sum() < 2:
+            return None
+        depth = int(np.flatnonzero(waiting)[0])
+        partner = Walker(self.census, self.root, goal, self._rows)
+        room = int(max(frames[depth]["entry_top"], frames[depth]["suffix_top"]))
+        partner._adopt(stack, depth, room + _FIRST_ROOM)
+        partner.state["depth"] = depth
+        first, top = frames[depth]["next_branch"], frames[depth]["branch_top"]
+        branches = stack.branches[first:top].copy()
+        for walker, share in ((partner, branches[::2]), (self, branches[1::2])):
+            walker.space.stack.branches[top - len(share) : top] = share
+            walker.space.stack.frames[depth]["next_branch"] = top - len(share)
+        return partner
+
+    def _adopt(self, stack: Stack, depth: int, room: int) -> None:
+        """Take a copy of a stack's frames up to `depth`, in arrays of `room` elements."""
+        frame = stack.frames[depth]
+        forest = Forest(
+            grown(stack.forest.items, frame["entry_top"], room),
+            grown(stack.forest.units, frame["entry_top"], room),
+            grown(stack.forest.suffixes, frame["suffix_top"], room),
+        )
+        # Above the root, every branch has a suffix of its own.
+        branches = grown(stack.branches, frame["branch_top"], len(self.census.items) + room + 1)
+        copy = Stack(forest, branches, stack.frames.copy(), stack.path.copy())
+        self.space = self.space._replace(stack=copy)
+
+    def _new_log(self) -> Log:
+        items = 8 * self._log_size + 2 * self.census.longest
+        return Log(np.empty(self._log_size, FOUND), np.empty(items, np.uint32))

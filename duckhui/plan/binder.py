@@ -1,0 +1,79 @@
+"""What the planner may ask about the caller's database."""
+
+import re
+from typing import Any, NamedTuple, Protocol
+
+Columns = dict[str, str]  # names and SQL types, in order
+
+
+class Settings(NamedTuple):
+    """Settings of the caller's connection, under their DuckDB names."""
+
+    threads: int
+    memory_limit: str
+    file_search_path: str
+    search_path: str
+    TimeZone: str
+
+    @classmethod
+    def sql(cls) -> str:
+        """An expression for a struct of them all."""
+        return "{" + ", ".join(f"{name}: current_setting('{name}')" for name in cls._fields) + "}"
+
+    @property
+    def memory_bytes(self) -> int:
+        number, _, unit = self.memory_limit.partition(" ")
+        units = ["bytes", "KiB", "MiB", "GiB", "TiB", "PiB"]
+        return int(float(number) * 1024 ** units.index(unit)) if unit in units else 2**62
+
+
+class Binder(Protocol):
+    settings: Settings
+
+    def columns(self, query: str) -> Columns:
+        """The columns of a query as the caller's connection binds it. Nothing is run."""
+
+    def read_files(self, query: str) -> list[Any]:
+        """The one row, in JSON's types, of a query that reads only files."""
+
+
+_TOKEN = re.compile(r"""  "(?:[^"]|"")*"  |  '(?:[^']|'')*'  |  [^"'(),]+  |  .  """, re.X | re.S)
+_FIELD = re.compile(r"""  \s* (?: "((?:[^"]|"")*)" | (\S+) ) \s* (.*)  """, re.X | re.S)
+
+
+def field_texts(struct_type: str) -> list[str]:
+    """Splits `STRUCT(a INTEGER, b DECIMAL(9,2))` at its own commas."""
+    fields, depth = [""], 0
+    for token in _TOKEN.findall(struct_type[struct_type.index("(") + 1 : -1]):
+        depth += (token == "(") - (token == ")")
+        if token == "," and depth == 0:
+            fields.append("")
+        else:
+            fields[-1] += token
+    return fields
+
+
+def struct_columns(struct_type: str) -> Columns:
+    matches = (_FIELD.findall(field)[0] for field in field_texts(struct_type))
+    return {bare or quoted.replace('""', '"'): type_ for quoted, bare, type_ in matches}
+
+
+def is_struct(type_: str) -> bool:
+    return type_.startswith(("STRUCT(", "TUPLE(")) and type_.endswith(")")
+
+
+def is_integer(type_: str) -> bool:
+    return re.fullmatch("U?(TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)", type_) is not None
+
+
+def decimal_scale(type_: str) -> int | None:
+    match = re.fullmatch(r"DECIMAL\(\d+, ?(\d+)\)", type_)
+    return int(match[1]) if match else None
+
+
+def is_number(type_: str) -> bool:
+    return is_integer(type_) or type_ in ("FLOAT", "DOUBLE") or decimal_scale(type_) is not None
+
+
+def is_time(type_: str) -> bool:
+    return re.fullmatch("DATE|TIMESTAMP(_S|_MS|_NS| WITH TIME ZONE)?", type_) is not None

@@ -1,0 +1,42 @@
+"""The step that runs the compiled search."""
+
+import json
+
+from duckhui.plan.binder import Settings
+from duckhui.plan.items import item_numbers
+from duckhui.plan.pipeline import literal
+from duckhui.plan.sales import Sales
+from duckhui.request import Request
+
+# DuckDB cannot spill the list that carries the lines, and the search keeps its own copies.
+BYTES_PER_LINE = 120
+
+
+def job_text(request: Request, settings: Settings) -> str:
+    """What a UDF needs to know besides its arrays."""
+    job = {"threads": settings.threads, "memory": settings.memory_bytes}
+    return literal(json.dumps(job | {"request": request.to_json()}))
+
+
+def start_time(request: Request) -> str:
+    return "(FROM _hui_started)" if request.timeout else "NULL::DOUBLE"
+
+
+def add_search(sales: Sales) -> None:
+    """_hui_found: scope, items, units, support."""
+    request, settings = sales.request, sales.binder.settings
+    too_large = (
+        f"The data is too large to mine at once within memory_limit ({settings.memory_limit}): "
+        "store it with hui_create_index and use hui_mine_index, or raise memory_limit."
+    )
+    option = "antecedent" if request.antecedent else "containing"
+    sales.pipeline.add(
+        "search/searched",
+        stored=True,
+        job=job_text(request, settings),
+        most_lines=settings.memory_bytes // BYTES_PER_LINE,
+        too_large=literal(too_large),
+        required=item_numbers(sales, option, *request.containing, *request.antecedent),
+        started=start_time(request),
+    )
+    sales.pipeline.add("search/answer", name="found", relation="_hui_searched")

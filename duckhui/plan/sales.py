@@ -1,0 +1,156 @@
+"""The first steps of every plan: read the source, check it, and turn utilities into integers."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from decimal import Decimal, InvalidOperation
+
+from duckhui.errors import DataError, OptionError
+from duckhui.plan import csv, source
+from duckhui.plan.binder import (
+    Binder,
+    Columns,
+    field_texts,
+    is_integer,
+    is_number,
+    is_struct,
+)  # fmt: skip
+from duckhui.plan.expressions import Expression, resolve
+from duckhui.plan.pipeline import Pipeline, identifier, literal
+from duckhui.plan.units import Units
+from duckhui.request import Request
+from duckhui.watch import timed_out
+
+_LINE = ("basket", "item", "utility")
+CLOCK = "epoch_ms(uuid_extract_timestamp(uuidv7())) / 1000::DOUBLE"  # now() stands still
+
+
+@dataclass
+class Sales:
+    """A plan in the making, whose step _hui_lines holds the source's lines."""
+
+    request: Request
+    binder: Binder
+    pipeline: Pipeline
+    types: Columns  # of basket, item, utility, and of ts, label, group_1... if given
+    groups: dict[str, str]  # group_1... and their names in the output
+    units: Units
+
+    def item_list(self, option: str, texts: Iterable[str]) -> str:
+        return item_list(option, texts, self.types["item"])
+
+    def same_group(self, left: str, right: str) -> str:
+        """The end of a join condition."""
+        return "".join(
+            f" AND {left}.{key} IS NOT DISTINCT FROM {right}.{key}" for key in self.groups
+        )
+
+    def in_time(self, row_number: str) -> str:
+        """A condition for a long-running step: it fails the query once the timeout has passed."""
+        if not self.request.timeout:
+            return "true"
+        timeout = float(self.request.timeout)
+        return self.pipeline.render(
+            "input/in_time", row=row_number, clock=CLOCK, timeout=timeout,
+            message=literal(timed_out(timeout)),
+        )  # fmt: skip
+
+
+def read_sales(request: Request, binder: Binder, *, stored: bool = True) -> Sales:
+    """`stored` reads the source only once, which any source but a plain table needs."""
+    groups = {f"group_{number}": text for number, text in enumerate(request.group_by, start=1)}
+    texts = {role: getattr(request, role) for role in (*_LINE, "ts", "label")} | groups
+    relation, expressions, types = _bind(request, {k: v for k, v in texts.items() if v}, binder)
+    if not is_number(types["utility"]) and types["utility"] != '"NULL"':
+        raise _not_a_number(request, f"utility ({request.utility})", types["utility"])
+    units = Units(types["utility"])
+    values = {role: expression.sql for role, expression in expressions.items()}
+    values["utility"] = units.read(values["utility"])
+    for role in ("basket", "item"):
+        values[role] = _null_if_any_field_is(values[role], types[role])
+
+    names = {key: expressions[key].column or text for key, text in groups.items()}
+    pipeline = Pipeline(
+        groups="".join(f"{key}, " for key in groups),
+        named_groups="".join(f"{key} AS {identifier(name)}, " for key, name in names.items()),
+    )
+    sales = Sales(request, binder, pipeline, types, names, units)
+    present = [f"{role} IS NOT NULL" for role in _LINE]
+    conditions = ["(" + (" AND " if request.nulls == "skip" else " OR ").join(present) + ")"]
+    if request.excluding:
+        excluded = sales.item_list("excluding", request.excluding)
+        conditions.append(f"list_contains({excluded}, item) IS NOT true")
+    if request.timeout:
+        pipeline.add_query("started", f"SELECT {CLOCK} AS started", stored=True)
+        conditions.append("(FROM _hui_started) > 0")
+    pipeline.add(
+        "input/rows",
+        stored=stored,
+        columns=", ".join(f"{sql} AS {role}" for role, sql in values.items()),
+        relation=relation,
+        conditions=" AND ".join(conditions),
+    )
+    pipeline.add(
+        "input/scale",
+        stored=True,
+        needed=units.decimals_needed(pipeline),
+        may_round=str(units.is_float).lower(),
+        **{role: literal(f"{role} ({getattr(request, role)})") for role in _LINE},
+    )
+    pipeline.add("input/lines", units=units.encode())
+    return sales
+
+
+def _bind(
+    request: Request, texts: dict[str, str], binder: Binder
+) -> tuple[str, dict[str, Expression], Columns]:
+    """The source's FROM clause, and the expression and type for each role."""
+    is_csv = source.is_csv(request.source)
+    relation = csv.as_text(request.source) if is_csv else source.relation("source", request.source)
+    columns = binder.columns(f"SELECT * FROM {relation}")
+    expressions = {
+        role: resolve("group_by" if role.startswith("group") else role, text, columns)
+        for role, text in texts.items()
+    }
+    if is_csv:
+        relation, columns = csv.with_types(request.source, expressions, binder)
+    for expression in expressions.values():
+        for name in expression.computes_on:
+            if columns[name] == "VARCHAR":
+                raise _not_a_number(request, f"Column {name!r}", "VARCHAR")
+    if all(expression.column for expression in expressions.values()):
+        return relation, expressions, {k: columns[v.column or ""] for k, v in expressions.items()}
+    selected = ", ".join(f"{expression.sql} AS {role}" for role, expression in expressions.items())
+    return relation, expressions, binder.columns(f"SELECT {selected} FROM {relation}")
+
+
+def _not_a_number(request: Request, what: str, type_: str) -> DataError:
+    cure = csv.CURE if source.is_csv(request.source) else "cast it"
+    return DataError(
+        f"{what} must be a number, but it is {type_}: "
+        f"name a numeric column, or {cure} if it holds numbers as text."
+    )
+
+
+def _null_if_any_field_is(sql: str, type_: str) -> str:
+    if not is_struct(type_):
+        return sql
+    positions = range(1, len(field_texts(type_)) + 1)
+    present = " AND ".join(f"struct_extract_at({sql}, {at}) IS NOT NULL" for at in positions)
+    return f"CASE WHEN {present} THEN {sql} END"
+
+
+def item_list(option: str, texts: Iterable[str], item_type: str) -> str:
+    """A list of the item type. A value that the type cannot hold is NULL, and matches nothing."""
+    if is_integer(item_type):
+        texts = [_whole_number(option, text) for text in texts]  # The cast would round 1.5.
+    return "[" + ", ".join(f"TRY_CAST({literal(text)} AS {item_type})" for text in texts) + "]"
+
+
+def _whole_number(option: str, text: str) -> str:
+    try:
+        number = Decimal(text)
+        if number == number.to_integral_value() and abs(number) < 10**40:
+            return str(int(number))
+    except InvalidOperation:
+        pass
+    raise OptionError(f"{option} has {text!r}, but the items are whole numbers.")

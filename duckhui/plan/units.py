@@ -1,0 +1,55 @@
+"""Utilities as scaled integers, which add up exactly, and back."""
+
+import math
+from fractions import Fraction
+from itertools import takewhile
+
+from duckhui.plan.binder import decimal_scale, is_integer
+from duckhui.plan.pipeline import Pipeline, render
+
+BEYOND_ANY_TOTAL = 2**62
+
+
+class Units:
+    """The SQL for one utility type. A unit is 10 ** -decimals, with `decimals` from _hui_scale."""
+
+    def __init__(self, type_: str) -> None:
+        self._type = type_
+        self._whole = is_integer(type_) or type_ == '"NULL"'
+        self._scale = decimal_scale(type_)
+
+    @property
+    def is_float(self) -> bool:
+        return not self._whole and self._scale is None
+
+    def read(self, value: str) -> str:
+        """A FLOAT is read as the decimal it prints as, which widening it would not give."""
+        return f"{value}::VARCHAR::DOUBLE" if self._type == "FLOAT" else value
+
+    def _text(self) -> str:
+        return render("input/float_text") if self.is_float else "utility::VARCHAR"
+
+    def decimals_needed(self, pipeline: Pipeline) -> str:
+        return "0" if self._whole else pipeline.render("input/decimals", text=self._text())
+
+    def encode(self) -> str:
+        if self._whole:
+            return "utility::BIGINT"
+        return render("input/units", text=self._text())
+
+    def decode(self, units: str) -> str:
+        """Needs _hui_scale's columns in scope."""
+        if self._whole:
+            return f"({units})::BIGINT"
+        if self._scale is None:
+            return f"({units})::BIGINT / factor"
+        smallest = f"'1e-{self._scale}'::DECIMAL(38, {self._scale})"
+        widened = f"('1' || repeat('0', {self._scale} - decimals))::HUGEINT"
+        return f"((({units}) * {widened})::DECIMAL(38, 0) * {smallest})::DECIMAL(38, {self._scale})"
+
+    def at_least(self, amount: Fraction) -> str:
+        """The fewest units that reach an amount, for each number of decimals there can be."""
+        most = 0 if self._whole else 300 if self._scale is None else self._scale
+        thresholds = (math.ceil(amount * 10**decimals) for decimals in range(most + 1))
+        reachable = list(takewhile(lambda threshold: threshold < BEYOND_ANY_TOTAL, thresholds))
+        return f"coalesce(({reachable}::BIGINT[])[decimals + 1], {BEYOND_ANY_TOTAL})"

@@ -1,0 +1,1 @@
+"""The SQL of every plan, one named step to a file. `duckhui.plan` chains them."""

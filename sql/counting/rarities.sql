@@ -1,0 +1,3 @@
+SELECT item_id, count(*) AS occurrences
+FROM _hui_cells
+GROUP BY item_id

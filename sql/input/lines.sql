@@ -1,0 +1,3 @@
+-- The rows, with each utility as a whole number of units.
+SELECT _hui_rows.*, $units AS units
+FROM _hui_rows, _hui_scale

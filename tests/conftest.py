@@ -1,0 +1,50 @@
+import os
+from pathlib import Path
+
+# Kernels check no index unless told to, and must be told before Numba is imported.
+os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
+
+import pytest
+from hypothesis import HealthCheck, Phase, settings
+
+import duckhui
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=150,
+    suppress_health_check=list(HealthCheck),
+    phases=[Phase.generate] if os.environ.get("NO_SHRINK") else list(Phase),
+)
+settings.register_profile(
+    "thorough", settings.get_profile("seeded"), derandomize=False, max_examples=3000
+)
+settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
+
+
+@pytest.fixture
+def con():
+    with duckhui.connect() as connection:
+        yield connection
+
+
+@pytest.fixture(scope="session")
+def shared_con():
+    """For property tests, which would spend their time connecting."""
+    with duckhui.connect() as connection:
+        yield connection
+
+
+@pytest.fixture(scope="session")
+def data():
+    if "DUCKHUI_DATA" not in os.environ:
+        pytest.skip("DUCKHUI_DATA is not set")
+    return Path(os.environ["DUCKHUI_DATA"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def compiled(shared_con):
+    """For tests that must not wait for the compiler."""
+    shared_con.sql("FROM hui_mine('(SELECT 1 basket, 1 item, 1 utility)', top_k := 1)").fetchall()

@@ -1,0 +1,133 @@
+"""The definitions, by brute force. A basket is a dict from item to utility."""
+
+import math
+from collections import defaultdict
+from fractions import Fraction
+from itertools import combinations
+
+
+def exact(number):
+    return Fraction(str(number))
+
+
+def to_baskets(lines, excluding=()):
+    baskets = defaultdict(lambda: defaultdict(Fraction))
+    for basket, item, utility in lines:
+        if item not in excluding:
+            baskets[basket][item] += exact(utility)
+    return list(baskets.values())
+
+
+def holding(baskets, itemset):
+    return [basket for basket in baskets if all(item in basket for item in itemset)]
+
+
+def support(baskets, itemset):
+    return len(holding(baskets, itemset))
+
+
+def utility(baskets, itemset, members=None):
+    return sum(basket[item] for basket in holding(baskets, itemset) for item in members or itemset)
+
+
+def total(baskets):
+    return sum(sum(basket.values()) for basket in baskets)
+
+
+def lift(baskets, itemset):
+    chances = (Fraction(support(baskets, [item]), len(baskets)) for item in itemset)
+    return Fraction(support(baskets, itemset), len(baskets)) / math.prod(chances)
+
+
+def bond(baskets, itemset):
+    holding_any = sum(any(item in basket for item in itemset) for basket in baskets)
+    return Fraction(support(baskets, itemset), holding_any)
+
+
+def all_confidence(baskets, itemset):
+    return Fraction(support(baskets, itemset), max(support(baskets, [item]) for item in itemset))
+
+
+def is_closed(baskets, itemset):
+    return set.intersection(*map(set, holding(baskets, itemset))) == set(itemset)
+
+
+def occurring(baskets):
+    return {
+        itemset
+        for basket in baskets
+        for length in range(1, len(basket) + 1)
+        for itemset in combinations(sorted(basket), length)
+    }
+
+
+def mine(baskets, *, top_k=None, kind="all", containing=(), excluding=(), **limits):
+    """Rows of (itemset, utility, support), best first."""
+    least = {name: exact(value) for name, value in limits.items()}
+    net = total(baskets)
+    if "min_share" in least and net <= 0:
+        return []
+    if least.get("min_support", 1) < 1:
+        least["min_support"] *= len(baskets)
+    measures = {
+        "min_utility": lambda itemset: utility(baskets, itemset),
+        "min_share": lambda itemset: utility(baskets, itemset) / net,
+        "min_support": lambda itemset: support(baskets, itemset),
+        "min_length": len,
+        "min_lift": lambda itemset: lift(baskets, itemset),
+        "min_bond": lambda itemset: bond(baskets, itemset),
+        "min_all_confidence": lambda itemset: all_confidence(baskets, itemset),
+    }
+    max_length = least.pop("max_length", math.inf)
+    found = [
+        itemset
+        for itemset in occurring(baskets)
+        if len(itemset) <= max_length
+        and set(containing) <= set(itemset)
+        and all(measures[name](itemset) >= limit for name, limit in least.items())
+        and (kind != "closed" or is_closed(baskets, itemset))
+    ]
+    if kind == "maximal":
+        found = [one for one in found if not any(set(one) < set(other) for other in found)]
+    rows = [(itemset, utility(baskets, itemset), support(baskets, itemset)) for itemset in found]
+    return sorted(rows, key=best_first)[:top_k]
+
+
+def best_first(row):
+    return -row[1], len(row[0]), row[0]
+
+
+def rules(baskets, *, top_k=None, antecedent=None, min_confidence=0, min_lift=0, **options):
+    """Rows of (antecedent, consequent, utility, consequent's utility, support, three ratios)."""
+    options["min_length"] = max(options.get("min_length", 2), 2)
+    if antecedent:
+        options["min_length"] = options["max_length"] = len(antecedent) + 1
+        options["containing"] = [*options.get("containing", ()), *antecedent]
+    rows = []
+    for itemset, earned, count in mine(baskets, **options):
+        for consequent in itemset:
+            rest = tuple(item for item in itemset if item != consequent)
+            confidence = Fraction(count, support(baskets, rest))
+            rule_lift = confidence * len(baskets) / support(baskets, [consequent])
+            if antecedent and set(rest) != set(antecedent):
+                continue
+            if confidence >= exact(min_confidence) and rule_lift >= exact(min_lift):
+                own = utility(baskets, itemset, [consequent])
+                utility_confidence = ratio(earned - own, utility(baskets, rest))
+                rows.append(
+                    (
+                        rest,
+                        consequent,
+                        earned,
+                        own,
+                        count,
+                        confidence,
+                        utility_confidence,
+                        rule_lift,
+                    )
+                )
+    return rows[:top_k]
+
+
+def ratio(part, whole):
+    return part / whole if whole > 0 else None

@@ -1,0 +1,158 @@
+"""hui_score, hui_baskets and hui_rules."""
+
+import duckdb
+import naive
+import pytest
+import shop
+from hypothesis import given
+from hypothesis import strategies as st
+
+import duckhui
+
+
+def approximately(row):
+    return tuple(
+        each if isinstance(each, list | tuple | str) else pytest.approx(each) for each in row
+    )
+
+
+def expected_score(baskets, itemset):
+    itemset = sorted(set(itemset))
+    own = naive.holding(baskets, itemset)
+    earned = naive.utility(baskets, itemset)
+    parts = [naive.utility(baskets, itemset, [item]) for item in itemset]
+    supports = [naive.support(baskets, [item]) for item in itemset]
+    return (
+        *(itemset, earned, len(own), naive.ratio(earned, naive.total(baskets)), parts),
+        naive.ratio(max(parts), earned),
+        naive.ratio(max((naive.utility([basket], itemset) for basket in own), default=0), earned),
+        naive.total(own),
+        naive.lift(baskets, itemset) if all(supports) else None,
+        naive.bond(baskets, itemset) if any(supports) else None,
+        naive.all_confidence(baskets, itemset) if any(supports) else None,
+    )
+
+
+ITEMSETS = st.lists(st.sampled_from(shop.ITEMS + "yz"), min_size=1, max_size=5)
+
+
+@given(shop.sales(), st.lists(ITEMSETS, max_size=8))
+def test_score(shared_con, lines, itemsets):
+    shop.load(shared_con, lines)
+    shop.load(shared_con, [(itemset,) for itemset in itemsets], "itemset VARCHAR[]", "wanted")
+    rows = shared_con.execute("FROM hui_score('sales', 'wanted')").fetchall()
+    baskets = naive.to_baskets(lines)
+    assert rows == [approximately(expected_score(baskets, itemset)) for itemset in itemsets]
+
+
+@given(shop.sales(), ITEMSETS)
+def test_baskets(shared_con, lines, itemset):
+    shop.load(shared_con, lines)
+    expected = []
+    for number in {line[0] for line in lines}:
+        basket = naive.to_baskets(line for line in lines if line[0] == number)
+        if naive.support(basket, itemset):
+            expected.append((number, naive.utility(basket, set(itemset)), naive.total(basket)))
+    rows = shared_con.execute(shop.call("hui_baskets", "sales", itemset)).fetchall()
+    assert rows == sorted(expected, key=lambda row: (-row[1], row[0]))
+
+
+@given(
+    shop.sales(),
+    shop.options(thresholds=("min_utility", "top_k", "min_support")),
+    st.fixed_dictionaries(
+        {},
+        optional={
+            "min_confidence": st.sampled_from([0.5, 0.6, 1]),
+            "antecedent": shop.some_items(2),
+        },
+    ),
+)
+def test_rules(shared_con, lines, options, rule_options):
+    options |= rule_options
+    if "antecedent" in options:
+        for name in ("min_length", "max_length", "excluding"):
+            options.pop(name, None)
+    elif "max_length" in options:
+        options["max_length"] += 1
+    shop.load(shared_con, lines)
+    rows = duckhui.rules("sales", con=shared_con, **options).fetchall()
+    expected = naive.rules(naive.to_baskets(lines, options.get("excluding", ())), **options)
+    assert rows == [approximately((list(rest), *others)) for rest, *others in expected]
+
+
+def test_rules_between_items_that_do_not_qualify_alone(con):
+    shop.load(con, shop.lines_of({"a": 3, "b": 3}))
+    rules = con.sql("FROM hui_rules('sales', min_utility := 5, label := 'upper(item)')")
+    assert rules.select(
+        "antecedent, consequent, confidence, antecedent_labels, consequent_label"
+    ).fetchall() == [
+        (["b"], "a", 1, ["B"], "A"),
+        (["a"], "b", 1, ["A"], "B"),
+    ]
+
+
+def test_max_results_counts_rules(con):
+    shop.load(con, shop.lines_of({"a": 3, "b": 3}))
+    with pytest.raises(duckdb.Error, match="more than 1 rows"):
+        con.execute("FROM hui_rules('sales', min_utility := 5, max_results := 1)").fetchall()
+
+
+@pytest.fixture
+def quarters(con):
+    lines = [(1, 1, "a", 1.5), (1, 1, "b", 2), (1, 2, "c", 1), (2, 3, "a", 4), (2, 3, "b", 0.25)]
+    shop.load(con, lines, "quarter INTEGER, basket INTEGER, item VARCHAR, utility DECIMAL(5, 2)")
+    return con
+
+
+def test_last_quarters_itemsets_on_this_quarters_sales(quarters):
+    rows = quarters.sql("""
+        WITH earlier AS (FROM hui_mine('(FROM sales WHERE quarter = 1)', top_k := 9))
+        SELECT itemset, utility, item_utilities, labels
+        FROM hui_score('(FROM sales WHERE quarter = 2)', 'earlier', label := 'upper(item)')
+    """).fetchall()
+    assert rows == [
+        (["a", "b"], 4.25, [4, 0.25], ["A", "B"]),
+        (["b"], 0.25, [0.25], ["B"]),
+        (["a"], 4, [4], ["A"]),
+        (["c"], 0, [0], ["c"]),
+    ]
+
+
+def test_groups(quarters):
+    options = {"con": quarters, "group_by": "quarter"}
+    everywhere = duckhui.score("sales", [["b", "a"]], **options)
+    assert everywhere.select("quarter, utility, lift").fetchall() == [(1, 3.5, 2), (2, 4.25, 1)]
+    best = duckhui.mine("sales", top_k=1, max_length=1, **options)
+    at_home = duckhui.score("sales", best, **options)
+    assert at_home.select("quarter, itemset, bond").fetchall() == [(1, ["b"], 1), (2, ["a"], 1)]
+    assert duckhui.baskets("sales", ["a"], **options).fetchall() == [
+        (1, 1, 1.5, 3.5),
+        (2, 3, 4, 4.25),
+    ]
+    rules = duckhui.rules("sales", antecedent="a", **options)
+    assert rules.select("quarter, consequent, lift").fetchall() == [(1, "b", 2), (2, "b", 1)]
+
+
+def test_lift_of_a_long_itemset(con):
+    shop.load(
+        con,
+        shop.lines_of(*[dict.fromkeys(range(200), 1)] * 50, *[{0: 1}] * 50),
+        "basket INT, item INT, utility INT",
+    )
+    (lift,) = duckhui.score("sales", [range(200)], con=con).select("lift").fetchall()[0]
+    assert lift == pytest.approx(2.0**198)
+
+
+@pytest.mark.parametrize(
+    ("itemsets", "message"),
+    [
+        ("sales", "needs a column 'itemset'"),
+        ("(SELECT 'a' AS itemset)", "must be a list"),
+        ("(SELECT ['a', NULL] AS itemset)", "holds a NULL"),
+        ("(SELECT []::VARCHAR[] AS itemset)", "is empty"),
+    ],
+)
+def test_bad_itemsets(quarters, itemsets, message):
+    with pytest.raises(duckhui.Error, match=message):
+        duckhui.score("sales", itemsets, con=quarters)

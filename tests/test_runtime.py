@@ -1,0 +1,155 @@
+"""Connections, threads, Ctrl-C, timeouts and progress."""
+
+import os
+import subprocess
+import sys
+import textwrap
+from concurrent.futures import ThreadPoolExecutor
+
+import duckdb
+import pyarrow as pa
+import pytest
+import shop
+
+import duckhui
+
+pytestmark = pytest.mark.usefixtures("compiled")
+
+TINY = "FROM hui_mine('(SELECT 1 basket, 1 item, 5 utility)', top_k := 1)"
+ANSWER = [([1], 5, 1, 1.0)]
+# Every subset of 200 items is tried and none passes, so this search never ends.
+ENDLESS = {
+    "source": "(SELECT 1 basket, i item, 1 utility FROM range(200) t(i))",
+    "min_support": 1,
+    "min_lift": 2,
+}
+
+
+def script(body):
+    head = f"import duckdb, duckhui\nTINY, ANSWER, ENDLESS = {TINY!r}, {ANSWER!r}, {ENDLESS!r}\n"
+    return [sys.executable, "-c", head + textwrap.dedent(body)]
+
+
+def run(body, **keywords):
+    done = subprocess.run(script(body), capture_output=True, text=True, timeout=120, **keywords)
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout
+
+
+def test_register_leaves_no_trace_and_works_read_only(tmp_path):
+    path = tmp_path / "shop.duckdb"
+    with duckhui.connect(str(path)) as con:
+        shop.load(con, shop.COUI_PAPER)
+    before = path.read_bytes()
+    with duckdb.connect(str(path), read_only=True) as con:
+        assert duckhui.register(duckhui.register(con)) is con
+        assert shop.earnings(duckhui.register(con.cursor()), top_k=1) == {"B": 240}
+    assert path.read_bytes() == before
+    with duckdb.connect(str(path)) as con:
+        assert (
+            con.execute("FROM duckdb_functions() WHERE function_name LIKE '%hui%'").fetchall() == []
+        )
+
+
+def test_registering_again_mends_a_rollback():
+    with duckdb.connect() as con:
+        con.begin()
+        assert duckhui.register(con).sql(TINY).fetchall() == ANSWER
+        con.rollback()
+        assert duckhui.register(con).sql(TINY).fetchall() == ANSWER
+
+
+def test_connections_close_in_any_order(tmp_path):
+    run(
+        """
+        import gc, itertools
+        for order in itertools.permutations(range(3)):
+            open_ones = dict(enumerate(duckhui.connect("shop.duckdb") for _ in range(3)))
+            for index in order:
+                open_ones.pop(index).close()
+                gc.collect()
+                for con in open_ones.values():
+                    assert con.sql(TINY).fetchall() == ANSWER
+                    assert duckhui.register(con.cursor()).execute(TINY).fetchall() == ANSWER
+        duckdb.connect("shop.duckdb", read_only=True)  # Fails if anything keeps the file open.
+        """,
+        cwd=tmp_path,
+    )
+
+
+def test_mining_from_several_threads(con):
+    def work(number):
+        lines = pa.table({"basket": [1, 1], "item": [number, 99], f"u{number}": [number, 1]})
+        options = {"utility": f"u{number}", "top_k": 1}
+        with duckhui.register(con.cursor()) as cursor:
+            cursor.register("sales", lines)
+            return shop.mined(cursor, **options)[0][1], duckhui.mine(lines, **options).fetchall()[
+                0
+            ][1]
+
+    with ThreadPoolExecutor(6) as pool:
+        assert list(pool.map(work, range(60))) == [(n + 1, n + 1) for n in range(60)]
+
+
+def test_explain_does_not_mine(con):
+    assert con.execute("EXPLAIN " + shop.call("hui_mine", **ENDLESS)).fetchall()
+
+
+def test_timeout(con):
+    with pytest.raises(duckhui.LimitError, match=r"timeout of 0\.2 s"):
+        duckhui.mine(con=con, timeout=0.2, **ENDLESS)
+    assert con.sql(TINY).fetchall() == ANSWER
+
+
+def test_too_little_memory_names_the_index(con):
+    con.execute(
+        "CREATE TABLE sales AS SELECT i // 9 basket, i % 99 item, 1 utility FROM range(3000000) t(i)"
+    )
+    con.execute("SET memory_limit = '300MB'")
+    with pytest.raises(duckhui.LimitError, match="hui_create_index"):
+        duckhui.mine("sales", con=con, top_k=1)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends a signal")
+def test_ctrl_c_stops_a_search_and_leaves_the_connection_usable():
+    query = shop.call("hui_mine", **ENDLESS)
+    run(f"""
+        import os, signal, threading, time
+        con = duckhui.connect()
+        con.sql(TINY).fetchall()
+        in_sql = lambda: con.execute({query!r}).fetchall()
+        in_python = lambda: duckhui.mine(con=con, **ENDLESS)
+        for mine, raised in 3 * [(in_sql, BaseException), (in_python, KeyboardInterrupt)]:
+            signal.signal(signal.SIGINT, signal.default_int_handler)  # As a notebook does.
+            threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
+            try:
+                mine()
+            except raised as error:
+                assert "interrupt" in repr(error).lower(), error
+            assert con.sql(TINY).fetchall() == ANSWER
+    """)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
+def test_progress_shows_on_a_terminal_only():
+    body = """
+        duckhui.watch._QUIET_SECONDS = 0
+        duckhui.connect().sql(TINY).fetchall()
+        try:
+            duckhui.mine(timeout=0.5, **ENDLESS)
+        except duckhui.LimitError:
+            pass
+    """
+    assert run(body) == ""
+    reader, terminal = os.openpty()
+    subprocess.run(script(body), stderr=terminal, check=True, timeout=120)
+    os.close(terminal)
+    assert b"% searched" in os.read(reader, 10_000)
+    os.close(reader)
+
+
+def test_connecting_imports_no_compiler():
+    assert (
+        run("import sys; duckhui.connect(); print({'numba', 'sqlglot'} & set(sys.modules))")
+        == "set()\n"
+    )
