@@ -7,6 +7,8 @@ from typing import Any, TypeVar
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from duckhui import calls
+from duckhui.errors import OptionError
+from duckhui.plan import PLANS
 from duckhui.request import FUNCTIONS, OPTIONS
 
 Call = TypeVar("Call", bound=Callable[..., Any])
@@ -65,3 +67,48 @@ def baskets(
 def rules(source: Any, *, con: Connection = None, **options: Any) -> DuckDBPyRelation:
     """Rules from the mined itemsets, with each member in turn as the consequent."""
     return calls.run("hui_rules", con, {"source": source, **options})
+
+
+@_with_options_of("hui_windows")
+def windows(source: Any, *, con: Connection = None, **options: Any) -> DuckDBPyRelation:
+    """The itemsets of each sliding window: window_start, window_end, complete, then as `mine`."""
+    return calls.run("hui_windows", con, {"source": source, **options})
+
+
+@_with_options_of("hui_changes")
+def changes(source: Any, *, con: Connection = None, **options: Any) -> DuckDBPyRelation:
+    """How each window's itemsets differ from those of the window before."""
+    return calls.run("hui_changes", con, {"source": source, **options})
+
+
+@_with_options_of("hui_filter")
+def cumulative_filter(source: Any, *, con: Connection = None, **options: Any) -> DuckDBPyRelation:
+    """THUI-Mine's filter at the end of each window: window_start, pair, start, twu."""
+    return calls.run("hui_filter", con, {"source": source, **options})
+
+
+@_with_options_of("hui_candidates")
+def candidates(source: Any, *, con: Connection = None, **options: Any) -> DuckDBPyRelation:
+    """How many candidates each window generates and keeps: window_start, length, generated, kept."""
+    return calls.run("hui_candidates", con, {"source": source, **options})
+
+
+def explain(
+    source: Any,
+    *arguments: Any,
+    function: str | None = None,
+    con: Connection = None,
+    **options: Any,
+) -> str:
+    """The SQL that a call generates, as text to read or run. Nothing is mined.
+
+    `function` is a name such as 'rules' or 'hui_rules'. It defaults to 'windows' if there is a
+    `slide`, and else to 'mine'.
+    """
+    name = function or ("windows" if "slide" in options else "mine")
+    name = "hui_" + name.removeprefix("hui_").removeprefix("cumulative_")
+    if name not in PLANS:
+        raise OptionError(f"function must be one of {', '.join(PLANS)}, not {function!r}.")
+    positional = dict(zip(FUNCTIONS[name].positional, (source, *arguments), strict=False))
+    with calls.planned(name, con, positional | options) as (_, query):
+        return query

@@ -58,7 +58,7 @@ def planned(
         arguments = dict(arguments)
         for name in arguments.keys() & {"source", "itemsets"}:
             if not isinstance(arguments[name], str | PathLike | None):
-                view = _as_view(con, name, arguments[name], is_own)
+                view = as_view(con, name, arguments[name], is_own)
                 arguments[name] = registrations.enter_context(view)
         yield con, plan(make_request(function, arguments), DirectBinder(con))
 
@@ -73,7 +73,10 @@ def default_connection() -> DuckDBPyConnection:
 
 
 @contextlib.contextmanager
-def _as_view(con: DuckDBPyConnection, option: str, frame: Any, is_own: bool) -> Iterator[str]:
+def as_view(
+    con: DuckDBPyConnection, option: str, frame: Any, is_own: bool = False
+) -> Iterator[str]:
+    """A source text for a Python object. `is_own` says that the caller named no connection."""
     name = source = f"_hui_{option}_{uuid.uuid4().hex}"
     if isinstance(frame, DuckDBPyRelation) and is_own:
         # It may be of any connection, so it crosses as Arrow.

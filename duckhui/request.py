@@ -74,6 +74,14 @@ class Request:
     )
     width: int | str | None = _option(checks.span, "A window's length, a multiple of the slide.")
 
+    @property
+    def lengths(self) -> tuple[int, int]:
+        """The fewest and the most items that an itemset to be mined can have."""
+        if self.antecedent:
+            return len(self.antecedent) + 1, len(self.antecedent) + 1
+        shortest = 2 if self.function == "hui_rules" else 1
+        return max(shortest, self.min_length or 1), self.max_length or 2**62
+
     def arguments(self) -> dict[str, Any]:
         """The options that are not at their defaults."""
         values = {name: getattr(self, name) for name in OPTIONS}
@@ -144,17 +152,21 @@ def make_request(function: str, arguments: Mapping[str, Any]) -> Request:
         if name not in positional + keywords:
             raise OptionError(f"{function} has no option {name}{suggest(name, keywords)}")
         if value is not None:
-            try:
-                values[name] = OPTIONS[name].check(value)
-            except checks.WantedError as wanted:
-                shown = repr(value) if isinstance(value, str) else str(value)
-                raise OptionError(f"{name} must be {wanted}, not {shown[:80]}.") from None
+            values[name] = checked(name, OPTIONS[name].check, value)
     for name in positional:
         if not values.get(name):
             raise OptionError(f"{function} needs its argument {name}. {OPTIONS[name].help}")
     request = Request(function, **values)
     _check_together(request, keywords)
     return request
+
+
+def checked(name: str, check: checks.Check, value: Any) -> Any:
+    try:
+        return check(value)
+    except checks.WantedError as wanted:
+        shown = repr(value) if isinstance(value, str) else str(value)
+        raise OptionError(f"{name} must be {wanted}, not {shown[:80]}.") from None
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

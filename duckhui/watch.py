@@ -11,6 +11,12 @@ from duckhui.progress import StatusLine
 DEFAULT_MAX_RESULTS = 10_000_000
 NARROW_IT = "narrow the search with top_k, max_length, min_support or kind := 'closed'"
 
+MOST_CANDIDATES = 5_000_000
+TOO_MANY_CANDIDATES = (
+    "There are too many candidates to count at this threshold: use algorithm := 'coui', "
+    "which needs none."
+)
+
 _QUIET_SECONDS = 2
 _BYTES_PER_RESULT_ITEM = 24  # spelled out, copied into DuckDB and decoded there
 _MOST_RESULT_ITEMS = 2**31 - 1  # in one Arrow list

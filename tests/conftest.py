@@ -25,8 +25,8 @@ settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
 
 
 @pytest.fixture
-def con():
-    with duckhui.connect() as connection:
+def con(tmp_path):
+    with duckhui.connect(config={"temp_directory": str(tmp_path / "spill")}) as connection:
         yield connection
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from datetime import timedelta
 from fractions import Fraction
 from itertools import combinations
 
@@ -131,3 +132,69 @@ def rules(baskets, *, top_k=None, antecedent=None, min_confidence=0, min_lift=0,
 
 def ratio(part, whole):
     return part / whole if whole > 0 else None
+
+
+def time_windows(con, table, slide, width, zone=None):
+    """(start, end, complete, lines by basket) of each window, from DuckDB's own time_bucket."""
+
+    def bucket(ts):
+        return f"time_bucket(INTERVAL '{slide}', {ts}{f', {zone!r}' if zone else ''})"
+
+    rows = con.execute(f"""
+        SELECT {bucket("min(ts) OVER (PARTITION BY basket)")}, min(ts) OVER (PARTITION BY basket),
+            basket, item, utility
+        FROM {table}
+    """).fetchall()
+    first, last = min(row[0] for row in rows), max(row[0] for row in rows)
+    earliest, latest = min(row[1] for row in rows), max(row[1] for row in rows)
+    windows, start = [], first
+    while True:
+        following = f"SELECT {bucket(f'$1 + INTERVAL {slide!r}')}, $1 + INTERVAL '{width}'"
+        next_start, end = con.execute(following, [start]).fetchall()[0]
+        reaches_end = latest.date() >= (end - timedelta(microseconds=1)).date()
+        complete = earliest.date() <= start.date() and (
+            latest >= end if "hour" in slide else reaches_end
+        )
+        windows.append((start, end, complete, [row[2:] for row in rows if start <= row[0] < end]))
+        if end > last:
+            return windows
+        start = next_start
+
+
+def count_windows(lines, slide, width):
+    order = sorted({line[0] for line in lines})
+    windows = []
+    for first in range(0, len(order), slide):
+        inside = order[first : first + width]
+        own = [line for line in lines if line[0] in inside]
+        windows.append((first + 1, first + width + 1, len(inside) == width, own))
+        if first + width >= len(order):
+            break
+    return windows
+
+
+def mine_windows(windows, **options):
+    return [
+        (*window, *row) for *window, lines in windows for row in mine(to_baskets(lines), **options)
+    ]
+
+
+def changes(windows, **options):
+    rows, before, earlier = [], set(), None
+    for *window, lines in windows:
+        baskets = to_baskets(lines)
+        now = {row[0] for row in mine(baskets, **options)}
+        for itemset in now | before:
+            earned = utility(baskets, itemset)
+            previous = None if earlier is None else utility(earlier, itemset)
+            if itemset not in before or itemset not in now:
+                status = "new" if itemset in now else "dropped"
+            elif abs(earned - previous) > abs(previous) / 20:
+                status = "rising" if earned > previous else "falling"
+            else:
+                status = "steady"
+            previous_share = None if earlier is None else ratio(previous, total(earlier))
+            shares = ratio(earned, total(baskets)), previous_share
+            rows.append((*window, itemset, status, earned, previous, *shares))
+        before, earlier = now, baskets
+    return rows

@@ -72,7 +72,17 @@ def assert_same(rows, expected, options):
 COUI_PAPER = priced(
     "B12 C2 E2 | B12 D2 E1 | A2 C1 E1 | A1 D2 E1 | C4 E2 | A1 B2 | B20 D2 E1 | A3 C25 D6 E1 "
     "| A1 B2 | C16 E1",
-    A=3, B=5, C=1, D=3, E=5,
+    A=3,
+    B=5,
+    C=1,
+    D=3,
+    E=5,
+)
+
+THUI_PAPER = priced(
+    "C26 E1 | B6 D1 E1 | A12 D1 | B1 D7 | C12 E2 | A1 B4 E1 | B10 E1 | A1 C1 D3 E1 | A1 B1 C27 "
+    "| B6 C2 | B3 D2 | B2 C1",
+    A=3, B=10, C=1, D=6, E=5,
 )
 
 ITEMS = "abcdefg"

@@ -29,6 +29,6 @@ def test_coui_paper(con):
     assert shop.earnings(con, min_share=0.3) == {"B": 240, "BE": 240, "BDE": 182, "BD": 172}
 
 
-@pytest.mark.parametrize("case", cases("hui_mine"))
+@pytest.mark.parametrize("case", cases("hui_mine") + cases("hui_windows"))
 def test_public_data(con, data, case):
     assert_answer(con, f"{case['function']}('{data / case['file']}', {case['arguments']})", case)

@@ -1,4 +1,4 @@
-"""Between the Arrow values of a UDF call and NumPy arrays, without copying.
+"""Between the Arrow values of a UDF call and NumPy arrays.
 
 Arrays are built from buffers because `pyarrow.array` imports pandas, which takes longer than
 most queries.
@@ -45,7 +45,10 @@ def lists_to_numpy(lists: pa.Array) -> tuple[Array, Array]:
 
 
 def to_arrow(values: Array) -> pa.Array:
-    buffer = pa.py_buffer(np.ascontiguousarray(values))
+    # A copy in Arrow's own memory. Freeing Python's memory takes the GIL, and DuckDB 1 waits for
+    # that on one thread while it holds the GIL on another.
+    buffer = pa.allocate_buffer(values.nbytes)
+    np.frombuffer(buffer, values.dtype)[:] = values
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, buffer])
 
 

@@ -19,6 +19,11 @@ _FOUND = "scope UINTEGER, items UINTEGER[], units BIGINT, support BIGINT"
 _ARROW_UDFS = {
     "_hui_search": ("functions.search:search", _FOUND),
     "_hui_cover": ("functions.cover:cover", "set_id BIGINT, part UINTEGER, covered BIGINT"),
+    "_hui_filter": (
+        "functions.candidates:slide_filter",
+        "scope UINTEGER, low UINTEGER, high UINTEGER, ordinal BIGINT, twu BIGINT",
+    ),
+    "_hui_join": ("functions.candidates:join", "scope UINTEGER, items UINTEGER[]"),
 }
 _PLANNING_UDFS: dict[str, tuple[Callable[..., str], list[Any] | None]] = {
     "_hui_plan": (macros.start_planning, None),

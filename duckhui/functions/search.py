@@ -8,7 +8,7 @@ import pyarrow as pa
 from duckhui.functions import arrays
 from duckhui.mining import coui
 from duckhui.mining.baskets import group_lines
-from duckhui.mining.goal import ALL, CLOSED, MAXIMAL, UNLIMITED, Goal
+from duckhui.mining.goal import ALL, CLOSED, MAXIMAL, Goal
 from duckhui.request import Request
 from duckhui.watch import Watch
 
@@ -25,8 +25,8 @@ def read_job(job: pa.ChunkedArray, started: pa.ChunkedArray) -> tuple[Request, W
 def make_goal(request: Request) -> Goal:
     """The part of the goal that all scopes share."""
     goal = Goal(
-        min_length=request.min_length or 1,
-        max_length=request.max_length or UNLIMITED,
+        min_length=request.lengths[0],
+        max_length=request.lengths[1],
         top_k=request.top_k or 0,
         kind={"all": ALL, "closed": CLOSED, "maximal": MAXIMAL}[request.kind],
         min_lift=_ratio(request.min_lift),
@@ -37,13 +37,9 @@ def make_goal(request: Request) -> Goal:
 
 
 def _for_rules(request: Request, goal: Goal) -> Goal:
-    goal = goal._replace(min_length=max(goal.min_length, 2), min_lift=0.0)
-    if request.antecedent:
-        length = len(request.antecedent) + 1
-        goal = goal._replace(min_length=length, max_length=length)
-        if set(request.containing) - set(request.antecedent):
-            return goal  # The one rule there can be is named in full.
-    if goal.kind == MAXIMAL:
+    goal = goal._replace(min_lift=0.0)
+    named_in_full = request.antecedent and set(request.containing) - set(request.antecedent)
+    if named_in_full or goal.kind == MAXIMAL:
         return goal
     # The best k rules come from the best k itemsets among those that yield any rule.
     return goal._replace(

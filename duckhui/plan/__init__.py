@@ -1,18 +1,24 @@
 """From a request to the one SQL query that answers it."""
 
 from duckhui.plan.binder import Binder
+from duckhui.plan.changes import plan_changes
+from duckhui.plan.inside import plan_candidates, plan_filter
 from duckhui.plan.measures import plan_baskets, plan_rules, plan_score
-from duckhui.plan.mine import plan_mine
+from duckhui.plan.mine import plan_mine, plan_windows
 from duckhui.plan.sales import read_sales
 from duckhui.request import Request
 
-_PLANS = {
+PLANS = {
     "hui_mine": plan_mine,
     "hui_score": plan_score,
     "hui_baskets": plan_baskets,
     "hui_rules": plan_rules,
+    "hui_windows": plan_windows,
+    "hui_changes": plan_changes,
+    "hui_filter": plan_filter,
+    "hui_candidates": plan_candidates,
 }
 
 
 def plan(request: Request, binder: Binder) -> str:
-    return _PLANS[request.function](read_sales(request, binder))
+    return PLANS[request.function](read_sales(request, binder))

@@ -1,29 +1,62 @@
 """Exact counts of given itemsets, in SQL. Scores, rules, changes and candidates all use these."""
 
-from duckhui.plan.pipeline import Pipeline
+from typing import NamedTuple
+
+from duckhui.plan.pipeline import Pipeline, literal
 from duckhui.plan.sales import Sales
 
 USED_BY_SETS = "item_id IN (SELECT unnest(items) FROM _hui_sets)"
 
 
-def add_cells(sales: Sales, wanted: str = USED_BY_SETS) -> None:
-    sales.pipeline.add("counting/cells", stored=True, wanted=wanted)
-    sales.pipeline.add("counting/rarities")
+class Budget(NamedTuple):
+    """How many times counting may look an item up in a basket, and the error beyond that."""
+
+    lookups: str
+    message: str
+
+
+MEASURING = Budget(
+    "500_000_000",
+    "Counting these itemsets would look up more than 500 million basket lines: "
+    "ask for fewer or shorter ones, such as with top_k or max_length.",
+)
+
+
+def add_cells(pipeline: Pipeline, wanted: str = USED_BY_SETS) -> None:
+    pipeline.add("counting/cells", stored=True, wanted=wanted)
+    pipeline.add("counting/rarities")
 
 
 def add_counting(
-    sales: Sales, pipeline: Pipeline | None = None, *, with_members: bool = False, guard: str = ""
+    sales: Sales, pipeline: Pipeline, budget: Budget = MEASURING, *, with_members: bool = False
 ) -> None:
-    """From _hui_sets, _hui_asked and _hui_cells to _hui_matches and _hui_counts.
-
-    `guard` is a condition on the work ahead, which may read _hui_anchors.
-    """
-    pipeline = pipeline or sales.pipeline
+    """From _hui_sets, _hui_asked and _hui_cells to _hui_matches and _hui_counts."""
     in_time = sales.in_time("set_id, basket_id")
     pipeline.add("counting/anchors", stored=True)
-    pipeline.add("counting/leads", stored=True, in_time=in_time + guard)
+    pipeline.add("counting/wanted", stored=True)
+    pipeline.add(
+        "counting/affordable",
+        stored=True,
+        anchored=pipeline.render("counting/anchored", least_size=3),
+        most_lookups=budget.lookups,
+        message=literal(budget.message),
+    )
+    anchored = pipeline.render("counting/anchored", least_size=2)
+    pipeline.add("counting/leads", stored=True, anchored=anchored, in_time=in_time)
     pipeline.add("counting/matches", stored=with_members, in_time=in_time)
     pipeline.add("counting/counts")
     if with_members:
         pipeline.add("counting/member_units")
         pipeline.add("counting/supports")
+
+
+def add_candidate_sets(pipeline: Pipeline) -> None:
+    """From _hui_candidates (scope, items) to the _hui_sets and _hui_asked that count them."""
+    pipeline.add("counting/candidate_sets", stored=True, name="sets")
+    pipeline.add("counting/candidate_parts", stored=True)
+    pipeline.add_query("asked", "SELECT DISTINCT set_id, part FROM _hui_candidate_parts")
+
+
+def scope_totals(pipeline: Pipeline, counts: str = "_hui_counts") -> str:
+    """A query for each of _hui_candidates with its units, support and TWU."""
+    return pipeline.render("counting/scope_totals", counts=counts)

@@ -21,8 +21,8 @@ def plan_score(sales: Sales) -> str:
     add_whole_scopes(sales)
     add_item_numbers(sales)
     _add_given_itemsets(sales)
-    add_cells(sales)
-    add_counting(sales, with_members=True)
+    add_cells(pipeline)
+    add_counting(sales, pipeline, with_members=True)
     label, labels = "", ""
     if sales.request.label:
         label = (
@@ -89,8 +89,8 @@ def plan_baskets(sales: Sales) -> str:
     pipeline.add_query(
         "asked", "SELECT 1 AS set_id, first_basket::UINTEGER AS part FROM _hui_scopes"
     )
-    add_cells(sales)
-    add_counting(sales)
+    add_cells(pipeline)
+    add_counting(sales, pipeline)
     return pipeline.finish(
         "measures/baskets", utility=units.decode("units"), basket_utility=units.decode("net")
     )
@@ -103,17 +103,18 @@ def plan_rules(sales: Sales) -> str:
     add_found(sales)
     fixed_items = item_numbers(sales, "antecedent", *request.antecedent)
     pipeline.add("measures/splits", stored=True, fixed_items=fixed_items)
-    pipeline.add("measures/rule_sets", stored=True, name="sets")
-    pipeline.add("measures/rule_asked", name="asked")
-    add_cells(sales)
-    add_counting(sales, with_members=True)
-    pipeline.add(
+    measuring = pipeline.branch()
+    measuring.add("measures/rule_sets", stored=True, name="sets")
+    measuring.add("measures/rule_asked", name="asked")
+    add_cells(measuring)
+    add_counting(sales, measuring, with_members=True)
+    rules = measuring.finish(
         "measures/rules",
-        stored=True,
         min_confidence=f"'{float(request.min_confidence or 0)}'::DOUBLE",
         min_lift=f"'{float(request.min_lift or 0)}'::DOUBLE",
         top_k=request.top_k or 2**62,
     )
+    pipeline.add_query("rules", rules, stored=True)
     labels = labels_column(sales, "rule.antecedent", "antecedent_labels")
     return pipeline.finish(
         "measures/rules_result",

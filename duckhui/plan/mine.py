@@ -1,40 +1,56 @@
-"""The plan for hui_mine."""
+"""The plans for hui_mine and hui_windows."""
 
-from duckhui.plan import coui
+from duckhui.plan import candidates, coui
 from duckhui.plan.items import add_item_numbers, labels_column
 from duckhui.plan.pipeline import literal
 from duckhui.plan.sales import Sales
 from duckhui.plan.scopes import add_whole_scopes, check_group_names
+from duckhui.plan.windows import WINDOW_COLUMNS, add_window_scopes
 from duckhui.watch import too_many_results
 
 RESULT_COLUMNS = {"itemset", "utility", "support", "share", "labels"}
-BEST_FIRST = "ORDER BY scope ASC, units DESC, len(items) ASC, items ASC"
+_BEST_FIRST = "ORDER BY scope ASC, units DESC, len(items) ASC, items ASC"
 
 
 def plan_mine(sales: Sales) -> str:
     check_group_names(sales, RESULT_COLUMNS)
     add_whole_scopes(sales)
     add_found(sales)
-    return finish_result(sales)
+    return _finish(sales, "")
 
 
-def add_found(sales: Sales) -> None:
+def plan_windows(sales: Sales) -> str:
+    check_group_names(sales, RESULT_COLUMNS | WINDOW_COLUMNS)
+    add_window_scopes(sales)
+    add_found(sales)
+    return _finish(sales, "window_start, window_end, complete,")
+
+
+def add_found(sales: Sales, algorithm: str | None = None) -> None:
     """_hui_found: each scope's itemsets, as item numbers and units."""
+    algorithm = algorithm or sales.request.algorithm
     add_item_numbers(sales)
-    coui.add_search(sales)
+    if algorithm in ("auto", "coui"):  # The search won every case in benchmarks/thui_paper.py.
+        coui.add_search(sales)
+        return
+    candidates.check_options(sales.request, algorithm)
+    (candidates.add_thui if algorithm == "thui" else candidates.add_two_phase)(sales)
 
 
-def finish_result(sales: Sales) -> str:
+def _finish(sales: Sales, window_columns: str) -> str:
     found = "_hui_found JOIN _hui_scopes USING (scope)"
-    if not sales.groups:  # One scope needs no join, which counts with a million results.
+    if not sales.groups and not window_columns:  # A join counts, with a million results.
         found = "_hui_found, (SELECT any_value(total) AS total FROM _hui_scopes)"
+    ending = _BEST_FIRST if sales.request.top_k else ""
+    if sales.request.algorithm in ("thui", "two_phase"):
+        ending = f"WHERE {within_max_results(sales, '_hui_found')}"
     return sales.pipeline.finish(
         "search/result",
-        window="",
+        window=window_columns,
         utility=sales.units.decode("units"),
         labels=labels_column(sales),
         found=found,
-        order=BEST_FIRST if sales.request.top_k else "",
+        ending=ending,
     )
 
 

@@ -7,4 +7,4 @@ SELECT
     CASE WHEN total > 0 THEN units::DOUBLE / total END AS share
     $labels
 FROM $found, _hui_dictionary, _hui_scale
-$order
+$ending

@@ -1,0 +1,47 @@
+"""The plan for hui_changes."""
+
+from duckhui.plan import counting
+from duckhui.plan.items import labels_column
+from duckhui.plan.mine import RESULT_COLUMNS, add_found, within_max_results
+from duckhui.plan.sales import Sales
+from duckhui.plan.scopes import check_group_names
+from duckhui.plan.windows import WINDOW_COLUMNS, add_window_scopes, same_period
+
+CHANGE_COLUMNS = {"status", "previous_utility", "previous_share"}
+
+
+def plan_changes(sales: Sales) -> str:
+    check_group_names(sales, RESULT_COLUMNS | WINDOW_COLUMNS | CHANGE_COLUMNS)
+    add_window_scopes(sales)
+    add_found(sales)
+    add_changes(sales)
+    return sales.pipeline.finish(
+        "windows/changes_result",
+        utility=sales.units.decode("units"),
+        previous_utility=sales.units.decode("previous_units"),
+        labels=labels_column(sales),
+        within_max_results=within_max_results(sales, "_hui_moves"),
+        group_order="".join(f"{key} ASC NULLS LAST, " for key in sales.groups),
+    )
+
+
+def add_changes(sales: Sales) -> None:
+    """_hui_changes. An itemset that is in only one of two results is counted in the other."""
+    pipeline = sales.pipeline
+    pipeline.add("scopes/scope_parts", stored=True)
+    pipeline.add(
+        "windows/moves",
+        stored=True,
+        move_in_frame=same_period(sales, "move", "frame"),
+        move_in_now=sales.same_group("move", "now"),
+        move_in_earlier=sales.same_group("move", "earlier"),
+    )
+    recount = pipeline.branch()
+    recount.add("windows/unknowns", stored=True, name="candidates")
+    counting.add_candidate_sets(recount)
+    counting.add_cells(recount)
+    counting.add_counting(sales, recount)
+    pipeline.add_query(
+        "recounted", recount.finish_with(counting.scope_totals(recount)), stored=True
+    )
+    pipeline.add("windows/changes")

@@ -1,0 +1,15 @@
+SELECT
+    move.* REPLACE (
+        coalesce(move.units, now.units, 0) AS units,
+        CASE WHEN NOT is_first THEN coalesce(previous_units, earlier.units, 0) END AS previous_units
+    ),
+    CASE
+        WHEN previous_units IS NULL THEN 'new'
+        WHEN move.units IS NULL THEN 'dropped'
+        WHEN 20 * (move.units::HUGEINT - previous_units) > abs(previous_units) THEN 'rising'
+        WHEN 20 * (previous_units::HUGEINT - move.units) > abs(previous_units) THEN 'falling'
+        ELSE 'steady'
+    END AS status
+FROM _hui_moves AS move
+LEFT JOIN _hui_recounted AS now ON now.scope = move.scope AND now.items = move.items
+LEFT JOIN _hui_recounted AS earlier ON earlier.scope = move.previous_scope AND earlier.items = move.items

@@ -1,0 +1,12 @@
+SELECT
+    ${named_groups}window_start, window_end, complete,
+    list_transform(items, lambda id: item_values[id]) AS itemset,
+    status,
+    $utility AS utility,
+    $previous_utility AS previous_utility,
+    CASE WHEN total > 0 THEN units::DOUBLE / total END AS share,
+    CASE WHEN previous_total > 0 THEN previous_units::DOUBLE / previous_total END AS previous_share
+    $labels
+FROM _hui_changes, _hui_dictionary, _hui_scale
+WHERE $within_max_results
+ORDER BY ${group_order}window_slot ASC, units DESC, len(items) ASC, items ASC
