@@ -2,14 +2,17 @@
 
 import inspect
 from collections.abc import Callable
+from os import PathLike
+from pathlib import Path
 from typing import Any, TypeVar
 
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from duckhui import calls
-from duckhui.errors import OptionError
+from duckhui.errors import OptionError, StoreError
 from duckhui.plan import PLANS
 from duckhui.request import FUNCTIONS, OPTIONS
+from duckhui.store.publish import publish_stream
 
 Call = TypeVar("Call", bound=Callable[..., Any])
 Connection = DuckDBPyConnection | None
@@ -112,3 +115,50 @@ def explain(
     positional = dict(zip(FUNCTIONS[name].positional, (source, *arguments), strict=False))
     with calls.planned(name, con, positional | options) as (_, query):
         return query
+
+
+@_with_options_of("hui_create_stream")
+def create_stream(
+    name: str, source: Any, *, con: Connection = None, **options: Any
+) -> DuckDBPyRelation:
+    """Store `windows` with these options in the schema `name`, for `refresh` to keep current."""
+    return calls.run("hui_create_stream", con, {"name": name, "source": source, **options})
+
+
+@_with_options_of("hui_create_index")
+def create_index(
+    name: str, source: Any, *, con: Connection = None, **options: Any
+) -> DuckDBPyRelation:
+    """Store the source's baskets in the schema `name`, laid out for `mine_index`."""
+    return calls.run("hui_create_index", con, {"name": name, "source": source, **options})
+
+
+@_with_options_of("hui_mine_index")
+def mine_index(name: str, *, con: Connection = None, **options: Any) -> DuckDBPyRelation:
+    """As `mine`, from a stored index, within the connection's memory_limit."""
+    return calls.run("hui_mine_index", con, {"name": name, **options})
+
+
+@_with_options_of("hui_refresh")
+def refresh(name: str, *, con: Connection = None, **options: Any) -> DuckDBPyRelation:
+    """Bring a stream or an index up to date with its source, and say what that took."""
+    return calls.run("hui_refresh", con, {"name": name, **options})
+
+
+def drop(name: str, *, con: Connection = None) -> DuckDBPyRelation:
+    """Remove a stream or an index. Anything else in its schema stays."""
+    return calls.run("hui_drop", con, {"name": name})
+
+
+def list_stored(*, con: Connection = None) -> DuckDBPyRelation:
+    """The streams and indexes of the current database."""
+    return calls.run("hui_list", con, {})
+
+
+def publish(name: str, target: str | PathLike[str], *, con: Connection = None) -> None:
+    """Copy a stream's views to a DuckDB file (.duckdb or .db) or a folder of Parquet files.
+
+    An earlier publication is replaced at once, even while a dashboard reads it.
+    """
+    with calls.own_errors(StoreError):
+        publish_stream(con or calls.default_connection(), name, Path(target))

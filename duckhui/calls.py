@@ -12,11 +12,12 @@ import duckdb
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from duckhui import interrupts
-from duckhui.errors import DataError, Error, LimitError, OptionError
+from duckhui.errors import DataError, Error, LimitError, OptionError, StoreError, sentence
 from duckhui.functions.binders import DirectBinder
 from duckhui.functions.registry import install_udfs, quiet_in_a_pipe
 from duckhui.plan import plan
 from duckhui.plan.pipeline import identifier
+from duckhui.plan.stored import STORED_PLANS
 from duckhui.request import make_request
 
 _per_thread = threading.local()
@@ -51,7 +52,8 @@ def planned(
     function: str, con: DuckDBPyConnection | None, arguments: Mapping[str, Any]
 ) -> Iterator[tuple[DuckDBPyConnection, str]]:
     """A connection and the SQL of the call, which is valid inside the block."""
-    with own_errors(), contextlib.ExitStack() as registrations:
+    kind = StoreError if function in STORED_PLANS else DataError
+    with own_errors(kind), contextlib.ExitStack() as registrations:
         is_own = con is None
         con = quiet_in_a_pipe(default_connection()) if con is None else con
         install_udfs(con)
@@ -90,7 +92,7 @@ def as_view(
     except duckdb.InvalidInputException as error:
         raise OptionError(
             f"{option} must be a name, a path, a frame, an Arrow table or a relation of con, "
-            f"but DuckDB cannot read this {type(frame).__name__}: {_sentence(error)}"
+            f"but DuckDB cannot read this {type(frame).__name__}: {sentence(error)}"
         ) from None
     try:
         yield source
@@ -100,7 +102,7 @@ def as_view(
 
 
 @contextlib.contextmanager
-def own_errors() -> Iterator[None]:
+def own_errors(kind: type[Error] = DataError) -> Iterator[None]:
     """Raise DuckDB's errors, which carry ours out of SQL, as duckhui's."""
     interrupts.listen()
     interrupts_before = interrupts.count()
@@ -111,12 +113,5 @@ def own_errors() -> Iterator[None]:
             raise KeyboardInterrupt from None
         if not isinstance(error, duckdb.Error):
             raise
-        message = _sentence(error)
-        kind: type[Error] = LimitError if _LIMITS.search(message) else DataError
-        raise kind(message) from None
-
-
-def _sentence(error: Exception) -> str:
-    """DuckDB's message without its heading or its excerpt of SQL that the user never wrote."""
-    message = re.split(r"\n+LINE \d+:", str(error))[0]
-    return " ".join(re.sub(r"^([A-Za-z ]+ Error: )+", "", message).split())
+        message = sentence(error)
+        raise (LimitError if _LIMITS.search(message) else kind)(message) from None

@@ -1,11 +1,13 @@
 """Carrying Ctrl-C to searches, which DuckDB may run on any of its threads."""
 
+import contextlib
 import signal
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from types import FrameType
 
 _count = 0
+_stoppers: set[Callable[[], object]] = set()
 
 
 class _Relay:
@@ -20,6 +22,8 @@ class _Relay:
             self._handler(number, frame)
         except BaseException:
             _count += 1
+            for stop in list(_stoppers):
+                stop()
             raise
 
 
@@ -33,3 +37,13 @@ def listen() -> None:
 
 def count() -> int:
     return _count
+
+
+@contextlib.contextmanager
+def calling(stop: Callable[[], object]) -> Iterator[None]:
+    """Call `stop` on a Ctrl-C inside this block."""
+    _stoppers.add(stop)
+    try:
+        yield
+    finally:
+        _stoppers.discard(stop)

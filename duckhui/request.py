@@ -74,6 +74,10 @@ class Request:
     )
     width: int | str | None = _option(checks.span, "A window's length, a multiple of the slide.")
 
+    name: str = _option(checks.text, "The name of the stream or index, and of its schema.")
+    since: str | None = _option(checks.moment, "Leave windows that start before this as stored.")
+    rebuild: bool = _option(checks.flag, "Mine all again, even if that erases history.", False)
+
     @property
     def lengths(self) -> tuple[int, int]:
         """The fewest and the most items that an itemset to be mined can have."""
@@ -141,6 +145,12 @@ FUNCTIONS = {
     "hui_changes": Function(("source",), _WINDOWS),
     "hui_filter": Function(("source",), _WINDOWS),
     "hui_candidates": Function(("source",), _WINDOWS),
+    "hui_create_stream": Function(("name", "source"), _WINDOWS),
+    "hui_create_index": Function(("name", "source"), _without(_INPUT, "group_by")),
+    "hui_mine_index": Function(("name",), _without((*_INPUT, *_SEARCH), "group_by", "algorithm")),
+    "hui_refresh": Function(("name",), ("since", "rebuild")),
+    "hui_drop": Function(("name",), ()),
+    "hui_list": Function((), ()),
 }
 
 

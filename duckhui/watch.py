@@ -1,6 +1,8 @@
 """The limits that a running job must keep, and its progress."""
 
+import contextlib
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -38,6 +40,8 @@ class Watch:
     timeout: float | None = None
     started: float = field(default_factory=time.time)
 
+    portion: float = 1.0  # of the whole job, that the current search is
+
     def __post_init__(self) -> None:
         self._interrupts = interrupts.count()
         self._line = StatusLine()
@@ -69,8 +73,18 @@ class Watch:
                 f"max_results: {NARROW_IT}."
             )
 
+    @contextlib.contextmanager
+    def provisionally(self) -> Iterator[None]:
+        """The rows found inside this block may yet be sifted out."""
+        asked = self.max_results
+        self.max_results = max(asked, DEFAULT_MAX_RESULTS)
+        try:
+            yield
+        finally:
+            self.max_results = asked
+
     def advance(self, fraction: float) -> None:
-        self._done += fraction
+        self._done += fraction * self.portion
 
     def report(self) -> None:
         seconds = time.time() - self.started

@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 def sql_value(value):
     if isinstance(value, list | tuple):
         return "[" + ", ".join(map(sql_value, value)) + "]"
+    if isinstance(value, bool):
+        return str(value).lower()
     if value is None:
         return "NULL"
     return (
@@ -82,7 +84,11 @@ COUI_PAPER = priced(
 THUI_PAPER = priced(
     "C26 E1 | B6 D1 E1 | A12 D1 | B1 D7 | C12 E2 | A1 B4 E1 | B10 E1 | A1 C1 D3 E1 | A1 B1 C27 "
     "| B6 C2 | B3 D2 | B2 C1",
-    A=3, B=10, C=1, D=6, E=5,
+    A=3,
+    B=10,
+    C=1,
+    D=6,
+    E=5,
 )
 
 ITEMS = "abcdefg"

@@ -134,7 +134,7 @@ def test_ctrl_c_stops_a_search_and_leaves_the_connection_usable():
 def test_progress_shows_on_a_terminal_only():
     body = """
         duckhui.watch._QUIET_SECONDS = 0
-        duckhui.connect().sql(TINY).fetchall()
+        duckhui.connect().execute(TINY).fetchall()
         try:
             duckhui.mine(timeout=0.5, **ENDLESS)
         except duckhui.LimitError:

@@ -7,11 +7,12 @@ most queries.
 from collections.abc import Callable
 from typing import Any
 
+import duckdb
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from duckhui.errors import Error
+from duckhui.errors import Error, sentence
 
 Array = NDArray[Any]
 INTERRUPTED = "The search was interrupted."
@@ -71,8 +72,8 @@ def answering(compute: Callable[..., pa.Array]) -> Callable[..., pa.Array]:
             rows = compute(*arguments)
         except KeyboardInterrupt:
             message = INTERRUPTED
-        except Error as error:
-            message = str(error)
+        except (Error, duckdb.Error) as error:
+            message = sentence(error)
         else:
             whole = to_lists(np.array([0, len(rows)]), rows)
             return to_structs(error=pa.nulls(1, pa.string()), rows=whole)

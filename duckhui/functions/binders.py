@@ -1,27 +1,30 @@
 """Two ways to answer the planner's questions: from Python, and from inside a query being bound."""
 
-from collections.abc import Callable
 from typing import Any
 
 from duckdb import DuckDBPyConnection
 
+from duckhui.functions.connections import cursor_of, number_of
 from duckhui.plan.binder import Columns, Settings, struct_columns
-from duckhui.plan.pipeline import literal
+
+
+def first_row(con: DuckDBPyConnection, query: str) -> list[Any]:
+    return list(con.execute(query).fetchall()[0])
 
 
 class DirectBinder:
     """For a connection that is free to run queries."""
 
     def __init__(self, con: DuckDBPyConnection) -> None:
-        self._con = con
+        self._con, self.connection = con, number_of(con)
         self.settings = Settings(**con.execute(f"SELECT {Settings.sql()}").fetchall()[0][0])
 
     def columns(self, query: str) -> Columns:
         row_type = f"SELECT typeof(any_value(_hui_row)) FROM ({query}) _hui_row WHERE false"
         return struct_columns(self._con.execute(row_type).fetchall()[0][0])
 
-    def read_files(self, query: str) -> list[Any]:
-        return list(self._con.execute(query).fetchall()[0])
+    def ask(self, query: str) -> list[Any]:
+        return first_row(self._con, query)
 
 
 class UnboundError(Exception):
@@ -38,10 +41,8 @@ class StagedBinder:
     and then plans again from the start, with the answers so far.
     """
 
-    def __init__(
-        self, settings: Settings, answers: list[Any], cursor: Callable[[], DuckDBPyConnection]
-    ) -> None:
-        self.settings, self.answers, self._cursor = settings, answers, cursor
+    def __init__(self, settings: Settings, connection: int, answers: list[Any]) -> None:
+        self.settings, self.connection, self.answers = settings, connection, answers
         self._asked = 0
 
     def columns(self, query: str) -> Columns:
@@ -49,15 +50,11 @@ class StagedBinder:
             raise UnboundError(query)
         return struct_columns(self._next_answer())
 
-    def read_files(self, query: str) -> list[Any]:
+    def ask(self, query: str) -> list[Any]:
         if self._asked == len(self.answers):
             # Access settings belong to the database, so they hold for this cursor too.
-            with self._cursor() as cursor:
-                if self.settings.file_search_path:
-                    cursor.execute(
-                        f"SET file_search_path = {literal(self.settings.file_search_path)}"
-                    )
-                self.answers.append(list(cursor.execute(query).fetchall()[0]))
+            with cursor_of(self.connection, self.settings) as cursor:
+                self.answers.append(first_row(cursor, query))
         return list(self._next_answer())
 
     def _next_answer(self) -> Any:

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from duckhui.functions import arrays
-from duckhui.functions.search import read_job
+from duckhui.functions.jobs import read_job
 from duckhui.mining import candidate_join, cumulative_filter
 from duckhui.mining.itemsets import starts_of
 
@@ -12,7 +12,7 @@ from duckhui.mining.itemsets import starts_of
 def slide_filter(
     job: pa.ChunkedArray, pairs: pa.ChunkedArray, quotas: pa.ChunkedArray, started: pa.ChunkedArray
 ) -> pa.Array:
-    _, watch = read_job(job, started)
+    watch = read_job(job, started).watch
     low, high, ordinal, twu = arrays.fields(pairs)
     scope, first, size, quota = arrays.fields(quotas)
     order = np.argsort(scope)
@@ -36,7 +36,7 @@ def join(
     levels: pa.ChunkedArray,
     started: pa.ChunkedArray,
 ) -> pa.Array:
-    request, watch = read_job(job, started)
+    request, watch, *_ = read_job(job, started)
     rows = arrays.elements(itemsets)
     _, items = arrays.lists_to_numpy(rows.field(1))
     length = len(items) // max(len(rows), 1)

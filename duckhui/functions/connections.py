@@ -1,12 +1,16 @@
 """Finding the connection that a macro was called on, without keeping it open."""
 
+import contextlib
 import itertools
 import threading
 import weakref
 
+import duckdb
 from duckdb import DuckDBPyConnection
 
 from duckhui.errors import Error
+from duckhui.plan.binder import Settings
+from duckhui.plan.pipeline import literal
 
 _numbers = itertools.count(1)
 _lock = threading.Lock()
@@ -26,9 +30,19 @@ def number_of(con: DuckDBPyConnection) -> int:
         return _number_of[con]
 
 
-def cursor_of(number: int) -> DuckDBPyConnection:
+def cursor_of(number: int, settings: Settings) -> DuckDBPyConnection:
     """A second connection to the same database. It sees committed rows only, and no temp tables."""
     con = _by_number.get(number)
     if con is None:
         raise Error("The connection is gone: keep a reference to it while its queries run.")
-    return con.cursor()
+    cursor = quiet(con.cursor())
+    if settings.file_search_path:
+        cursor.execute(f"SET file_search_path = {literal(settings.file_search_path)}")
+    return cursor
+
+
+def quiet(con: DuckDBPyConnection) -> DuckDBPyConnection:
+    """Stop DuckDB from drawing its own progress bar on standard output."""
+    with contextlib.suppress(duckdb.InvalidInputException):  # The settings are locked.
+        con.execute("SET enable_progress_bar_print = false")
+    return con

@@ -13,9 +13,8 @@ from typing import Any
 import duckdb
 
 from duckhui import checks, interrupts
-from duckhui.errors import Error
+from duckhui.errors import Error, sentence
 from duckhui.functions.binders import StagedBinder, UnboundError
-from duckhui.functions.connections import cursor_of
 from duckhui.plan import plan
 from duckhui.plan.binder import Settings
 from duckhui.plan.pipeline import literal, render
@@ -29,10 +28,11 @@ def definitions(connection_number: int) -> str:
     statements = []
     for name, (positional, keywords) in FUNCTIONS.items():
         parameters = ", ".join([*positional, *(f"{keyword} := NULL" for keyword in keywords)])
-        arguments = ", ".join(f"'{each}': {_passed(each)}" for each in positional + keywords)
+        passed = (f", '{each}': {_passed(each)}" for each in positional + keywords)
         statements.append(
             f"CREATE OR REPLACE TEMP MACRO {name}({parameters}) AS TABLE FROM query("
-            f"_hui_plan('{name}', {connection_number}, {Settings.sql()}, {{{arguments}}}));"
+            f"_hui_plan({connection_number}, {Settings.sql()}, "
+            f"{{'function': '{name}'{''.join(passed)}}}));"
         )
     return "\n".join(statements)
 
@@ -47,7 +47,8 @@ def _passed(name: str) -> str:
 
 def start_planning(*call: Any) -> str:
     """The UDF _hui_plan."""
-    function, connection, settings, arguments = call
+    connection, settings, arguments = call
+    function = arguments.pop("function")
     interrupts.listen()
     return _plan(partial(make_request, function, arguments), connection, settings, [])
 
@@ -71,7 +72,7 @@ def _plan(
     settings: dict[str, Any],
     answers: list[Any],
 ) -> str:
-    binder = StagedBinder(Settings(**settings), answers, partial(cursor_of, connection))
+    binder = StagedBinder(Settings(**settings), connection, answers)
     try:
         request = get_request()
         return plan(request, binder)
@@ -80,4 +81,4 @@ def _plan(
         return render("input/probe", query=unbound.query, state=literal(state))
     except (Error, duckdb.Error) as error:
         # Raised in SQL, the message comes without a Python traceback around it.
-        return f"FROM query(error({literal(str(error))}))"
+        return f"FROM query(error({literal(sentence(error))}))"

@@ -2,6 +2,7 @@
 
 import contextlib
 import importlib
+import os
 import sys
 import threading
 from collections.abc import Callable
@@ -11,7 +12,9 @@ import duckdb
 from duckdb import DuckDBPyConnection
 
 from duckhui import progress
+from duckhui.errors import StoreError
 from duckhui.functions import connections, macros
+from duckhui.plan.catalog import STORAGE_VERSION
 
 _FOUND = "scope UINTEGER, items UINTEGER[], units BIGINT, support BIGINT"
 
@@ -24,6 +27,12 @@ _ARROW_UDFS = {
         "scope UINTEGER, low UINTEGER, high UINTEGER, ordinal BIGINT, twu BIGINT",
     ),
     "_hui_join": ("functions.candidates:join", "scope UINTEGER, items UINTEGER[]"),
+    "_hui_search_index": ("functions.index:search_index", _FOUND),
+    "_hui_store": (
+        "functions.store:act",
+        "name VARCHAR, kind VARCHAR, action VARCHAR, windows_mined BIGINT, windows_removed BIGINT, "
+        "itemsets BIGINT, seconds DOUBLE",
+    ),
 }
 _PLANNING_UDFS: dict[str, tuple[Callable[..., str], list[Any] | None]] = {
     "_hui_plan": (macros.start_planning, None),
@@ -87,12 +96,38 @@ def register(con: DuckDBPyConnection) -> DuckDBPyConnection:
 
 def connect(*arguments: Any, **keywords: Any) -> DuckDBPyConnection:
     """Like `duckdb.connect`, with duckhui's SQL functions added."""
-    return register(quiet_in_a_pipe(duckdb.connect(*arguments, **keywords)))
+    options = dict(zip(("database", "read_only", "config"), arguments, strict=False)) | keywords
+    try:
+        _create_for_older_readers(**options)
+        return register(quiet_in_a_pipe(duckdb.connect(*arguments, **keywords)))
+    except duckdb.IOException as error:
+        if "lock" not in str(error):
+            raise
+        raise LockedError(
+            f"{options['database']} is locked by another process, such as a dashboard: close that, "
+            "or point it at a copy made with `duckhui publish`."
+        ) from error
+
+
+class LockedError(StoreError, duckdb.IOException):
+    """Another process holds the database file."""
+
+
+def _create_for_older_readers(
+    database: Any = "", read_only: bool = False, config: dict[str, Any] | None = None
+) -> None:
+    """BI drivers embed DuckDB 1.4, which cannot open a file in a later format.
+
+    The file is made apart, because every connection to an open file must have the same config.
+    """
+    name = os.fspath(database)
+    is_path = name and ":" not in os.path.splitdrive(name)[1]
+    if is_path and not read_only and not os.path.exists(os.path.expanduser(name)):
+        duckdb.connect(
+            name, config={"storage_compatibility_version": STORAGE_VERSION, **(config or {})}
+        ).close()
 
 
 def quiet_in_a_pipe(con: DuckDBPyConnection) -> DuckDBPyConnection:
-    """Under `python -c`, DuckDB draws its own progress bar on standard output, even in a pipe."""
-    if not progress.is_watched(sys.stdout):
-        with contextlib.suppress(duckdb.InvalidInputException):  # The settings are locked.
-            con.execute("SET enable_progress_bar_print = false")
-    return con
+    """Under `python -c`, DuckDB draws its progress bar even into a pipe."""
+    return con if progress.is_watched(sys.stdout) else connections.quiet(con)

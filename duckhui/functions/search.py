@@ -1,25 +1,15 @@
 """The UDF that runs the search."""
 
-import json
 from fractions import Fraction
 
 import pyarrow as pa
 
 from duckhui.functions import arrays
+from duckhui.functions.jobs import read_job
 from duckhui.mining import coui
 from duckhui.mining.baskets import group_lines
 from duckhui.mining.goal import ALL, CLOSED, MAXIMAL, Goal
 from duckhui.request import Request
-from duckhui.watch import Watch
-
-
-def read_job(job: pa.ChunkedArray, started: pa.ChunkedArray) -> tuple[Request, Watch]:
-    settings = json.loads(job[0].as_py())
-    request = Request.from_json(settings["request"])
-    watch = Watch(settings["threads"], request.max_results, settings["memory"])
-    if request.timeout:
-        watch.timeout, watch.started = float(request.timeout), started[0].as_py()
-    return request, watch
 
 
 def make_goal(request: Request) -> Goal:
@@ -60,7 +50,7 @@ def search(
     required: pa.ChunkedArray,
     started: pa.ChunkedArray,
 ) -> pa.Array:
-    request, watch = read_job(job, started)
+    request, watch, *_ = read_job(job, started)
     basket, item, units = arrays.fields(lines)
     numbers, firsts, sizes, min_units, min_counts = arrays.fields(scopes)
     item_count = int(item.max(initial=0)) + 1

@@ -57,15 +57,20 @@ class Itemsets(NamedTuple):
 
     def take(self, rows: Array) -> "Itemsets":
         lengths = self.lengths[rows]
-        starts = starts_of(lengths)
-        places = np.repeat(self.starts[rows] - starts[:-1], lengths) + np.arange(starts[-1])
-        return Itemsets(starts, self.items[places], self.utilities[rows], self.supports[rows])
+        items = self.items[places_of(self.starts[rows], lengths)]
+        return Itemsets(starts_of(lengths), items, self.utilities[rows], self.supports[rows])
 
 
 def starts_of(lengths: Array) -> Array:
     starts = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=starts[1:])
     return starts
+
+
+def places_of(firsts: Array, lengths: Array) -> Array:
+    """The indexes of the slices `[first, first + length)`, one after another."""
+    starts = starts_of(lengths)
+    return np.repeat(firsts - starts[:-1], lengths) + np.arange(starts[-1])  # type: ignore[no-any-return]
 
 
 def spell_out(

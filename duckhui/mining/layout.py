@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from duckhui.mining.goal import LOWEST
 from duckhui.mining.jit import Array
 
 
@@ -102,6 +103,19 @@ class Scratch(NamedTuple):
     rows: Array  # SUFFIX: the node's baskets, merged
     table: Array  # uint32: a hash table of rows
     values: Array  # int64: for small sorts
+
+    @classmethod
+    def empty(cls, item_count: int, rows: int) -> "Scratch":
+        tallies = np.zeros(item_count, TALLY)
+        tallies["bound"] = LOWEST
+        return cls(
+            tallies,
+            np.empty(item_count, np.uint8),
+            np.empty(item_count + 1, np.uint32),
+            np.empty(rows + 1, SUFFIX),
+            np.empty(4 * rows + 2, np.uint32),
+            np.empty(item_count + 1, np.int64),
+        )
 
 
 class Log(NamedTuple):

@@ -93,7 +93,8 @@ def count_covers(basket: Array, item: Array, starts: Array, members: Array, watc
     Items are numbered with the commonest first. In sorted order, neighbouring sets then share
     their costly members, and those are counted once.
     """
-    postings = Postings(starts_of(np.bincount(item)), basket[np.argsort(item)].astype(np.uint32))
+    supports = np.bincount(item, minlength=int(members.max(initial=0)) + 1)
+    postings = Postings(starts_of(supports), basket[np.argsort(item)].astype(np.uint32))
     lengths = np.diff(starts)
     owners = np.repeat(np.arange(len(lengths)), lengths)
     members = np.sort(owners << 32 | members).astype(np.uint32)

@@ -33,7 +33,7 @@ class Podium:
         pool = Itemsets.join([self.best, *self._newcomers])
         self._newcomers, self._waiting = [], 0
         if pool.size >= self._size:
-            rows = _best_rows(pool, self._size)
+            rows = best_rows(pool, self._size)
             pool = pool.take(rows)
             rival = pool.items[pool.starts[-2] :].copy()
             self.bar = (self.bar[0]._replace(min_utility=int(pool.utilities[-1])), rival)
@@ -41,7 +41,7 @@ class Podium:
         return pool
 
 
-def _best_rows(pool: Itemsets, count: int) -> Array:
+def best_rows(pool: Itemsets, count: int) -> Array:
     """The rows of the `count` best, with the worst of them last."""
     rows = np.arange(pool.size)
     certain = []

@@ -3,7 +3,7 @@
 import numpy as np
 
 from duckhui.mining import search
-from duckhui.mining.goal import LOWEST, UNLIMITED, Goal
+from duckhui.mining.goal import UNLIMITED, Goal
 from duckhui.mining.itemsets import Chapter
 from duckhui.mining.jit import Array
 from duckhui.mining.layout import (
@@ -12,8 +12,6 @@ from duckhui.mining.layout import (
     FRAME,
     NO_ITEM,
     STATE,
-    SUFFIX,
-    TALLY,
     Forest,
     Log,
     Scratch,
@@ -35,8 +33,6 @@ class Walker:
         """`rows` is the most suffixes that any branch in `root` has."""
         self.census, self.root, self._rows = census, root, rows
         item_count, longest = len(census.items), census.longest
-        tallies = np.zeros(item_count, TALLY)
-        tallies["bound"] = LOWEST
         # Top-k raises its threshold between chapters, so those stay short.
         self._log_size = max(_SHORTEST_LOG, min(goal.top_k // 4, _LONGEST_LOG))
         self._log_grows = goal.top_k == 0
@@ -47,14 +43,7 @@ class Walker:
                 np.zeros(longest + 3, FRAME),
                 np.zeros(longest + 1, np.uint32),
             ),
-            Scratch(
-                tallies,
-                np.empty(item_count, np.uint8),
-                np.empty(item_count + 1, np.uint32),
-                np.empty(rows + 1, SUFFIX),
-                np.empty(4 * rows + 2, np.uint32),
-                np.empty(item_count + 1, np.int64),
-            ),
+            Scratch.empty(item_count, rows),
             Cover.empty(census.basket_count if goal.min_bond > 0 else 0, longest),
             self._new_log(),
             np.zeros(1, STATE),

@@ -6,6 +6,7 @@ from duckhui.plan.inside import plan_candidates, plan_filter
 from duckhui.plan.measures import plan_baskets, plan_rules, plan_score
 from duckhui.plan.mine import plan_mine, plan_windows
 from duckhui.plan.sales import read_sales
+from duckhui.plan.stored import STORED_PLANS
 from duckhui.request import Request
 
 PLANS = {
@@ -21,4 +22,6 @@ PLANS = {
 
 
 def plan(request: Request, binder: Binder) -> str:
+    if request.function in STORED_PLANS:
+        return STORED_PLANS[request.function](request, binder)
     return PLANS[request.function](read_sales(request, binder))

@@ -12,13 +12,16 @@ class Settings(NamedTuple):
     threads: int
     memory_limit: str
     file_search_path: str
-    search_path: str
+    temp_directory: str
     TimeZone: str
+    database: str
+    schema: str
 
     @classmethod
     def sql(cls) -> str:
         """An expression for a struct of them all."""
-        return "{" + ", ".join(f"{name}: current_setting('{name}')" for name in cls._fields) + "}"
+        settings = (f"{name}: current_setting('{name}')" for name in cls._fields[:-2])
+        return f"{{{', '.join(settings)}, database: current_database(), schema: current_schema()}}"
 
     @property
     def memory_bytes(self) -> int:
@@ -29,12 +32,13 @@ class Settings(NamedTuple):
 
 class Binder(Protocol):
     settings: Settings
+    connection: int  # by which a UDF can get a cursor
 
     def columns(self, query: str) -> Columns:
         """The columns of a query as the caller's connection binds it. Nothing is run."""
 
-    def read_files(self, query: str) -> list[Any]:
-        """The one row, in JSON's types, of a query that reads only files."""
+    def ask(self, query: str) -> list[Any]:
+        """The one row, in JSON's types, of a query that reads only files or committed tables."""
 
 
 _TOKEN = re.compile(r"""  "(?:[^"]|"")*"  |  '(?:[^']|'')*'  |  [^"'(),]+  |  .  """, re.X | re.S)

@@ -37,7 +37,7 @@ def _add_singles(sales: Sales) -> None:
     pipeline.add("candidates/hopeful_cells", stored=True)
 
 
-def few_pairs(sales: Sales, cells: str) -> str:
+def _few_pairs(sales: Sales, cells: str) -> str:
     """A condition that fails the query if the baskets hold too many pairs to count."""
     if sales.request.max_length == 1:
         return "false"
@@ -49,16 +49,20 @@ def few_pairs(sales: Sales, cells: str) -> str:
     )
 
 
+def add_pair_twus(sales: Sales, cells: str) -> None:
+    pipeline = sales.pipeline
+    pipeline.add_query("pairable", f"FROM {cells} WHERE {_few_pairs(sales, cells)}", stored=True)
+    pipeline.add("candidates/pair_twus", stored=True, in_time=sales.in_time("basket_id"))
+
+
 def add_cumulative_filter(sales: Sales) -> None:
     """_hui_cumulative_filter: each window's surviving pairs."""
     request, pipeline = sales.request, sales.pipeline
     _add_singles(sales)
-    pairable = f"FROM _hui_hopeful_cells WHERE {few_pairs(sales, '_hui_hopeful_cells')}"
-    pipeline.add_query("pairable", pairable, stored=True)
-    pipeline.add("candidates/pair_twus", stored=True, in_time=sales.in_time("basket_id"))
+    add_pair_twus(sales, "_hui_hopeful_cells")
     pipeline.add("candidates/ordinals", stored=True)
     pipeline.add("candidates/quotas", stored=True)
-    job = job_text(request, sales.binder.settings)
+    job = job_text(request, sales.binder)
     pipeline.add("candidates/filtered", stored=True, job=job, started=start_time(request))
     pipeline.add("search/answer", stored=True, name="survivors", relation="_hui_filtered")
     pipeline.add("candidates/cumulative_filter", stored=True)
@@ -73,10 +77,10 @@ def add_thui(sales: Sales) -> None:
     pipeline.add_query("candidates", "FROM _hui_pairs UNION ALL FROM _hui_longer", stored=True)
     counting.add_candidate_sets(pipeline)
     counting.add_counting(sales, pipeline, BUDGET)
+    pipeline.add_query("longer_totals", counting.scope_totals(pipeline))
     pipeline.add_query(
         "counted",
-        "SELECT scope, items, units, support, twu FROM _hui_singles "
-        f"UNION ALL\n{counting.scope_totals(pipeline)}",
+        "SELECT scope, items, units, support, twu FROM _hui_singles UNION ALL FROM _hui_longer_totals",
         stored=True,
     )
     _add_found(sales)
@@ -86,7 +90,7 @@ def add_two_phase(sales: Sales) -> None:
     """_hui_counted and _hui_found. Each length is counted before the next is generated."""
     _add_singles(sales)
     sales.pipeline.add_query(
-        "pairable", f"SELECT {few_pairs(sales, '_hui_hopeful_cells')}", stored=True
+        "pairable", f"SELECT {_few_pairs(sales, '_hui_hopeful_cells')}", stored=True
     )
     level = sales.pipeline.branch()
     hopeful = (
@@ -105,7 +109,7 @@ def _add_join(sales: Sales, pipeline: Pipeline, itemsets: str, levels: int) -> N
     pipeline.add(
         "candidates/joined",
         stored=True,
-        job=job_text(sales.request, sales.binder.settings),
+        job=job_text(sales.request, sales.binder),
         itemsets=itemsets,
         levels=levels,
         started=start_time(sales.request),

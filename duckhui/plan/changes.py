@@ -14,34 +14,39 @@ def plan_changes(sales: Sales) -> str:
     check_group_names(sales, RESULT_COLUMNS | WINDOW_COLUMNS | CHANGE_COLUMNS)
     add_window_scopes(sales)
     add_found(sales)
-    add_changes(sales)
-    return sales.pipeline.finish(
-        "windows/changes_result",
-        utility=sales.units.decode("units"),
-        previous_utility=sales.units.decode("previous_units"),
-        labels=labels_column(sales),
-        within_max_results=within_max_results(sales, "_hui_moves"),
-        group_order="".join(f"{key} ASC NULLS LAST, " for key in sales.groups),
-    )
-
-
-def add_changes(sales: Sales) -> None:
-    """_hui_changes. An itemset that is in only one of two results is counted in the other."""
     pipeline = sales.pipeline
+    in_frame = same_period(sales, "move", "frame")
     pipeline.add("scopes/scope_parts", stored=True)
-    pipeline.add(
-        "windows/moves",
-        stored=True,
-        move_in_frame=same_period(sales, "move", "frame"),
-        move_in_now=sales.same_group("move", "now"),
-        move_in_earlier=sales.same_group("move", "earlier"),
-    )
+    pipeline.add_query("standing", "FROM _hui_found JOIN _hui_scopes USING (scope)")
+    pipeline.add_query("intact", "FROM _hui_scopes")
+    pipeline.add_query("moved", "FROM _hui_windows")
+    add_moves(sales, in_frame)
+
+    # An itemset that is in only one of two results is counted in the other window.
     recount = pipeline.branch()
     recount.add("windows/unknowns", stored=True, name="candidates")
     counting.add_candidate_sets(recount)
     counting.add_cells(recount)
     counting.add_counting(sales, recount)
-    pipeline.add_query(
-        "recounted", recount.finish_with(counting.scope_totals(recount)), stored=True
-    )
+    totals = recount.finish_with(counting.scope_totals(recount))
+    pipeline.add_query("recounted", totals, stored=True)
     pipeline.add("windows/changes")
+    return pipeline.finish(
+        "windows/changes_result",
+        utility=sales.units.decode("units"),
+        previous_utility=sales.units.decode("previous_units"),
+        labels=labels_column(sales),
+        move_in_frame=in_frame,
+        within_max_results=within_max_results(sales, "_hui_moves"),
+        group_order="".join(f"{key} ASC NULLS LAST, " for key in sales.groups),
+    )
+
+
+def add_moves(sales: Sales, move_in_frame: str) -> None:
+    sales.pipeline.add(
+        "windows/moves",
+        stored=True,
+        move_in_frame=move_in_frame,
+        move_in_now=sales.same_group("move", "now"),
+        move_in_earlier=sales.same_group("move", "earlier"),
+    )

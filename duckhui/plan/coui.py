@@ -2,7 +2,7 @@
 
 import json
 
-from duckhui.plan.binder import Settings
+from duckhui.plan.binder import Binder
 from duckhui.plan.items import item_numbers
 from duckhui.plan.pipeline import literal
 from duckhui.plan.sales import Sales
@@ -12,10 +12,9 @@ from duckhui.request import Request
 BYTES_PER_LINE = 120
 
 
-def job_text(request: Request, settings: Settings) -> str:
-    """What a UDF needs to know besides its arrays."""
-    job = {"threads": settings.threads, "memory": settings.memory_bytes}
-    return literal(json.dumps(job | {"request": request.to_json()}))
+def job_text(request: Request, binder: Binder) -> str:
+    """What a UDF needs to know besides its arrays. See `functions/jobs.py`."""
+    return literal(json.dumps([request.to_json(), binder.settings, binder.connection]))
 
 
 def start_time(request: Request) -> str:
@@ -33,7 +32,7 @@ def add_search(sales: Sales) -> None:
     sales.pipeline.add(
         "search/searched",
         stored=True,
-        job=job_text(request, settings),
+        job=job_text(request, sales.binder),
         most_lines=settings.memory_bytes // BYTES_PER_LINE,
         too_large=literal(too_large),
         required=item_numbers(sales, option, *request.containing, *request.antecedent),

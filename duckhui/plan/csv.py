@@ -32,7 +32,7 @@ def with_types(
         return as_text(path), {}
     types, casts = {}, []
     for name, profile in zip(
-        names, binder.read_files(f"SELECT {', '.join(profiles)} FROM {as_text(path)}"), strict=True
+        names, binder.ask(f"SELECT {', '.join(profiles)} FROM {as_text(path)}"), strict=True
     ):
         types[name] = _type_of(profile, name in keys)
         if types[name] == "DOUBLE" and profile["dots_may_group"] and profile["dotted"]:
@@ -57,8 +57,8 @@ def _type_of(profile: Mapping[str, Any], is_key: bool) -> str:
 
 def _refuse_if_european(path: str, name: str, example: str, binder: Binder) -> None:
     """Where commas do not separate the fields, they may mark decimals, and dots thousands."""
-    (first_file,) = binder.read_files(f"SELECT min(file) FROM glob({literal(path)})")
-    (delimiter,) = binder.read_files(f"SELECT Delimiter FROM sniff_csv({literal(first_file)})")
+    (first_file,) = binder.ask(f"SELECT min(file) FROM glob({literal(path)})")
+    (delimiter,) = binder.ask(f"SELECT Delimiter FROM sniff_csv({literal(first_file)})")
     if delimiter != ",":
         raise DataError(
             f"In column {name!r}, the dot of {example} could mark decimals or thousands: {CURE}."

@@ -16,20 +16,23 @@ def plan_mine(sales: Sales) -> str:
     check_group_names(sales, RESULT_COLUMNS)
     add_whole_scopes(sales)
     add_found(sales)
-    return _finish(sales, "")
+    return finish_result(sales)
 
 
 def plan_windows(sales: Sales) -> str:
     check_group_names(sales, RESULT_COLUMNS | WINDOW_COLUMNS)
     add_window_scopes(sales)
     add_found(sales)
-    return _finish(sales, "window_start, window_end, complete,")
+    return finish_result(sales, "window_start, window_end, complete,")
 
 
 def add_found(sales: Sales, algorithm: str | None = None) -> None:
     """_hui_found: each scope's itemsets, as item numbers and units."""
-    algorithm = algorithm or sales.request.algorithm
     add_item_numbers(sales)
+    add_algorithm(sales, algorithm or sales.request.algorithm)
+
+
+def add_algorithm(sales: Sales, algorithm: str) -> None:
     if algorithm in ("auto", "coui"):  # The search won every case in benchmarks/thui_paper.py.
         coui.add_search(sales)
         return
@@ -37,7 +40,7 @@ def add_found(sales: Sales, algorithm: str | None = None) -> None:
     (candidates.add_thui if algorithm == "thui" else candidates.add_two_phase)(sales)
 
 
-def _finish(sales: Sales, window_columns: str) -> str:
+def finish_result(sales: Sales, window_columns: str = "") -> str:
     found = "_hui_found JOIN _hui_scopes USING (scope)"
     if not sales.groups and not window_columns:  # A join counts, with a million results.
         found = "_hui_found, (SELECT any_value(total) AS total FROM _hui_scopes)"

@@ -1,8 +1,11 @@
 """SQL as a chain of named steps, each from one file in `sql/`, and the quoting that feeds them."""
 
+import re
 from functools import cache
 from importlib import resources
 from string import Template
+
+_STEP_NAME = re.compile(r"\b_hui_(\w+)")
 
 
 def identifier(name: str) -> str:
@@ -11,11 +14,6 @@ def identifier(name: str) -> str:
 
 def literal(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
-
-
-def failure(*parts: str) -> str:
-    """A call that fails the query, with the text of these SQL expressions as its message."""
-    return f"error(concat({', '.join(parts)}))"
 
 
 @cache
@@ -37,7 +35,10 @@ class Pipeline:
         self._steps: dict[str, str] = {}
 
     def add(self, path: str, *, stored: bool = False, name: str = "", **slots: object) -> None:
-        """A `stored` step is computed once. Others are inlined wherever they are read."""
+        """A `stored` step is computed once. Others are inlined wherever they are read.
+
+        A step may read those added before it. One that has the name of another takes its place.
+        """
         name = name or path.rpartition("/")[2]
         self.add_query(name, self.render(path, **slots), stored=stored)
 
@@ -52,8 +53,20 @@ class Pipeline:
         """A pipeline for a query nested in one of this one's steps."""
         return Pipeline(**self.shared_slots)
 
+    def copy(self) -> "Pipeline":
+        """A pipeline whose steps can be replaced without harm to this one."""
+        twin = self.branch()
+        twin._steps = dict(self._steps)
+        return twin
+
     def finish(self, path: str, **slots: object) -> str:
         return self.finish_with(self.render(path, **slots))
 
     def finish_with(self, query: str) -> str:
-        return "WITH " + ",\n\n".join(self._steps.values()) + "\n\n" + query
+        """The query, after the steps that it needs."""
+        needed, names = [], set(_STEP_NAME.findall(query))
+        for name, step in reversed(self._steps.items()):
+            if name in names:
+                needed.append(step)
+                names.update(_STEP_NAME.findall(step))
+        return "WITH " + ",\n\n".join(reversed(needed)) + "\n\n" + query if needed else query

@@ -1,7 +1,7 @@
 """The first steps of every plan: read the source, check it, and turn utilities into integers."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal, InvalidOperation
 
 from duckhui.errors import DataError, OptionError
@@ -35,6 +35,18 @@ class Sales:
     groups: dict[str, str]  # group_1... and their names in the output
     units: Units
 
+    def copy(self) -> "Sales":
+        return replace(self, pipeline=self.pipeline.copy())
+
+    @property
+    def row_hash(self) -> str:
+        # Hashed twice, because the sum of DuckDB's combined hashes can miss a swap of two values.
+        return f"hash(hash({', '.join(self.types)}))"
+
+    def groups_of(self, table: str) -> str:
+        """The start of a select list."""
+        return "".join(f"{table}.{key}, " for key in self.groups)
+
     def item_list(self, option: str, texts: Iterable[str]) -> str:
         return item_list(option, texts, self.types["item"])
 
@@ -55,7 +67,9 @@ class Sales:
         )  # fmt: skip
 
 
-def read_sales(request: Request, binder: Binder, *, stored: bool = True) -> Sales:
+def read_sales(
+    request: Request, binder: Binder, *, stored: bool = True, least_decimals: int = 0
+) -> Sales:
     """`stored` reads the source only once, which any source but a plain table needs."""
     groups = {f"group_{number}": text for number, text in enumerate(request.group_by, start=1)}
     texts = {role: getattr(request, role) for role in (*_LINE, "ts", "label")} | groups
@@ -80,7 +94,7 @@ def read_sales(request: Request, binder: Binder, *, stored: bool = True) -> Sale
         excluded = sales.item_list("excluding", request.excluding)
         conditions.append(f"list_contains({excluded}, item) IS NOT true")
     if request.timeout:
-        pipeline.add_query("started", f"SELECT {CLOCK} AS started", stored=True)
+        add_clock(pipeline)
         conditions.append("(FROM _hui_started) > 0")
     pipeline.add(
         "input/rows",
@@ -92,12 +106,21 @@ def read_sales(request: Request, binder: Binder, *, stored: bool = True) -> Sale
     pipeline.add(
         "input/scale",
         stored=True,
-        needed=units.decimals_needed(pipeline),
+        needed=f"greatest({units.decimals_needed(pipeline)}, {least_decimals})",
         may_round=str(units.is_float).lower(),
         **{role: literal(f"{role} ({getattr(request, role)})") for role in _LINE},
     )
     pipeline.add("input/lines", units=units.encode())
     return sales
+
+
+def add_clock(pipeline: Pipeline) -> None:
+    pipeline.add_query("started", f"SELECT {CLOCK} AS started", stored=True)
+
+
+def fingerprint_query(request: Request, binder: Binder) -> str:
+    sales = read_sales(request, binder, stored=False)
+    return sales.pipeline.finish("store/fingerprint", row_hash=sales.row_hash)
 
 
 def _bind(

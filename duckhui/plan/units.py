@@ -22,6 +22,16 @@ class Units:
     def is_float(self) -> bool:
         return not self._whole and self._scale is None
 
+    @property
+    def result_type(self) -> str:
+        return (
+            "BIGINT"
+            if self._whole
+            else "DOUBLE"
+            if self.is_float
+            else f"DECIMAL(38, {self._scale})"
+        )
+
     def read(self, value: str) -> str:
         """A FLOAT is read as the decimal it prints as, which widening it would not give."""
         return f"{value}::VARCHAR::DOUBLE" if self._type == "FLOAT" else value

@@ -39,10 +39,16 @@ def same_period(sales: Sales, left: str, right: str) -> str:
     return sales.same_group(left, right) if isinstance(sales.request.slide, int) else ""
 
 
-def add_window_scopes(sales: Sales, more_sums: str = "", more_part_sums: str = "") -> None:
-    """_hui_windows: every window. _hui_scopes: those with baskets, for each group."""
+def add_window_scopes(sales: Sales, *, fingerprints: bool = False, history: str = "") -> None:
+    """_hui_windows: every window. _hui_scopes: those with baskets, for each group.
+
+    Streams ask for a fingerprint of each partition's lines. They may also give a query for the
+    `slot` and `first_ts` of purged partitions, where the windows then start.
+    """
+    more_sums = f", sum({sales.row_hash}) AS fingerprint, count(*) AS line_count" * fingerprints
+    more_part_sums = ", sum(fingerprint) AS fingerprint" * fingerprints
     span, pipeline = span_of(sales.request), sales.pipeline
-    _check_ts(sales)
+    check_ts(sales)
     if sales.request.ts:
         add_basket_sums(sales, ", min(ts) AS ts" + more_sums)
         pipeline.add(
@@ -56,7 +62,7 @@ def add_window_scopes(sales: Sales, more_sums: str = "", more_part_sums: str = "
     if isinstance(sales.request.slide, int):
         _add_count_windows(sales, sales.request.slide, span, more_part_sums)
     else:
-        _add_time_windows(sales, span, more_part_sums)
+        _add_time_windows(sales, span, more_part_sums, history)
     pipeline.add(
         "windows/extents",
         span=span,
@@ -66,7 +72,7 @@ def add_window_scopes(sales: Sales, more_sums: str = "", more_part_sums: str = "
     add_scopes(sales)
 
 
-def _check_ts(sales: Sales) -> None:
+def check_ts(sales: Sales) -> None:
     request, type_ = sales.request, sales.types.get("ts")
     if type_ and not is_time(type_) and not (is_number(type_) and isinstance(request.slide, int)):
         cure = csv.CURE if source.is_csv(request.source) else "convert it, such as with strptime"
@@ -90,6 +96,7 @@ def _add_count_windows(sales: Sales, slide: int, span: int, more_part_sums: str)
         "windows/period",
         stored=True,
         period_groups=groups,
+        parts="_hui_parts",
         span=span,
         more="",
         too_many=f"last_window >= {MOST_WINDOWS}",
@@ -106,7 +113,7 @@ def _add_count_windows(sales: Sales, slide: int, span: int, more_part_sums: str)
     )
 
 
-def _add_time_windows(sales: Sales, span: int, more_part_sums: str) -> None:
+def _add_time_windows(sales: Sales, span: int, more_part_sums: str, history: str) -> None:
     pipeline, calendar = sales.pipeline, calendar_of(sales)
     add_baskets(sales, f"(SELECT *, {calendar.slot('ts')} AS slot FROM _hui_dated)", "slot")
     times = ", min(ts) AS first_ts, max(ts) AS last_ts"
@@ -116,6 +123,7 @@ def _add_time_windows(sales: Sales, span: int, more_part_sums: str) -> None:
         "windows/period",
         stored=True,
         period_groups="",
+        parts=f"(FROM _hui_parts UNION ALL BY NAME {history})" if history else "_hui_parts",
         span=span,
         more=", min(first_ts) AS first_ts, max(last_ts) AS last_ts",
         too_many=f"last_window - first_window >= CASE WHEN {stray} "

@@ -1,3 +1,3 @@
 SELECT basket_id, part, worth, item, units
 FROM _hui_lines AS line
-JOIN _hui_baskets AS home ON line.basket = home.basket $same_group
+JOIN $baskets AS home ON line.basket = home.basket $same_group

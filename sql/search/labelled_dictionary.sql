@@ -1,4 +1,4 @@
 SELECT
     list(item ORDER BY item_id ASC) AS item_values,
     list(coalesce(label, item::VARCHAR) ORDER BY item_id ASC) AS item_labels
-FROM _hui_items LEFT JOIN _hui_labels USING (item)
+FROM $items

@@ -1,7 +1,8 @@
 SELECT
     move.* REPLACE (
         coalesce(move.units, now.units, 0) AS units,
-        CASE WHEN NOT is_first THEN coalesce(previous_units, earlier.units, 0) END AS previous_units
+        -- A window without baskets earns zero. The first has none before it to compare with.
+        coalesce(previous_units, earlier.units, CASE WHEN previous_total IS NULL AND is_first IS NOT true THEN 0 END) AS previous_units
     ),
     CASE
         WHEN previous_units IS NULL THEN 'new'

@@ -6,7 +6,7 @@ FROM (
         greatest(min(slot), max(slot) - $span + 1) AS last_window,
         sum(basket_count) AS period_baskets
         $more
-    FROM _hui_parts
+    FROM $parts
     GROUP BY ALL
 )
 WHERE CASE WHEN $too_many THEN error(concat(

@@ -1,0 +1,1 @@
+"""Streams and indexes: results and baskets kept in the user's database."""

@@ -1,0 +1,180 @@
+"""Refreshing a stream: find the windows whose lines have changed, and mine only those."""
+
+from duckhui.errors import StoreError
+from duckhui.plan import source
+from duckhui.plan.catalog import Stored
+from duckhui.plan.changes import add_moves
+from duckhui.plan.windows import add_window_scopes, check_ts
+from duckhui.request import Request
+from duckhui.store import stream_mining
+from duckhui.store.objects import drop_objects, record_source
+from duckhui.store.stream_counts import Counter
+from duckhui.store.stream_history import History
+from duckhui.store.stream_layout import create_layout
+from duckhui.store.workbench import Report, Workbench
+
+
+def refresh(bench: Workbench, stored: Stored, request: Request) -> Report:
+    return _Refresh(bench, stored, request).run()
+
+
+class _Refresh:
+    def __init__(self, bench: Workbench, stored: Stored, request: Request) -> None:
+        self._bench, self._stored, self._request, self._schema = (
+            bench,
+            stored,
+            request,
+            stored.schema,
+        )
+        # Windows that stay as stored must still fit the scale, so it does not shrink under them.
+        self._sales = bench.read_source(stored, stored.decimals if request.since else 0)
+        self._pipeline = self._sales.pipeline
+        self._pipeline.shared_slots["schema"] = stored.schema
+        check_ts(self._sales)
+
+    def run(self) -> Report:
+        self._prepare_tables()
+        history = History(self._bench, self._stored, self._sales, self._request.since)
+        self._survey(history)
+        if not self._request.rebuild:
+            history.refuse_if_purged()
+        history.record()
+        mined, removed = self._replace_windows(history.first_slot)
+        itemsets = self._mine() if mined or removed else 0
+        self._name_itemsets()
+        action = "refreshed" if mined or removed else "unchanged"
+        return Report(self._stored.name, "stream", action, mined, removed, itemsets)
+
+    def _run(self, statement: str) -> None:
+        self._bench.run(statement, self._pipeline)
+
+    def _prepare_tables(self) -> None:
+        stored, sales = self._stored, self._sales
+        if stored.column_types == sales.types:
+            return
+        if stored.column_types and (not self._request.rebuild or self._request.since):
+            role = next(
+                role for role in sales.types if sales.types[role] != stored.column_types[role]
+            )
+            raise StoreError(
+                f"The stream's {role} was {stored.column_types[role]} and is now {sales.types[role]}: "
+                "change it back, or mine every window anew with rebuild := true and no since."
+            )
+        drop_objects(self._bench, stored)
+        create_layout(self._bench, stored, sales)
+
+    def _survey(self, history: History) -> None:
+        """Read the whole source once, for a digest of each partition and each window."""
+        bench, sales, pipeline = self._bench, self._sales, self._pipeline
+        add_window_scopes(sales, fingerprints=True, history=history.frozen_partitions)
+        pipeline.add("scopes/scope_parts")
+        pipeline.add("stream/digests")
+        pipeline.add("stream/today", total=sales.units.decode("total"))
+        if sales.request.timeout:
+            bench.keep(pipeline, "started")
+        if source.is_file(sales.request.source) or source.is_query(sales.request.source):
+            bench.keep(pipeline, "rows")  # A transaction holds tables still, but not files.
+        bench.keep(pipeline, "scale", "basket_sums")
+        fingerprint = bench.value(
+            "SELECT concat(coalesce(sum(line_count), 0), ':', coalesce(sum(fingerprint), 0)) "
+            "FROM _hui_basket_sums",
+            pipeline,
+        )
+        bench.confirm_rows(self._stored, fingerprint)
+        record_source(bench, self._stored, sales, fingerprint)
+        bench.keep(pipeline, "baskets", "parts", "windows", "scopes", "scope_parts", "today")
+
+    def _replace_windows(self, first_slot: int) -> tuple[int, int]:
+        """Returns the numbers of windows to mine and of windows that are gone."""
+        sales, pipeline, schema = self._sales, self._pipeline, self._schema
+        pipeline.add(
+            "stream/touched",
+            either_groups="".join(
+                f"coalesce(today.{key}, stored.{key}) AS {key}, " for key in sales.groups
+            ),
+            today_is_stored=sales.same_group("today", "stored"),
+            first_slot=first_slot,
+            rebuild=str(self._request.rebuild).lower(),
+        )
+        self._bench.keep(pipeline, "touched")
+        current = f"window_slot >= {first_slot}"
+        self._run(f"DELETE FROM {schema}._frames WHERE {current}")
+        self._run(
+            f"INSERT INTO {schema}._frames BY NAME "
+            f"SELECT * EXCLUDE (first_window) FROM _hui_windows WHERE {current}"
+        )
+        self._delete("_extents", "_hui_touched")
+        self._run(
+            f"INSERT INTO {schema}._extents "
+            f"SELECT {sales.groups_of('today')}window_slot, basket_count, total_utility, signature "
+            "FROM _hui_today AS today SEMI JOIN _hui_touched USING (scope)"
+        )
+        counts = "SELECT count(scope), count(*) - count(scope) FROM _hui_touched"
+        mined, removed = self._bench.run(counts, pipeline)[0]
+        return mined, removed
+
+    def _delete(self, table: str, windows: str) -> None:
+        self._run(
+            f"DELETE FROM {self._schema}.{table} AS stored USING {windows} AS old "
+            f"WHERE stored.window_slot = old.window_slot {self._sales.same_group('stored', 'old')}"
+        )
+
+    def _mine(self) -> int:
+        """Store the results and changes of the touched windows. Returns the number of results."""
+        bench, sales, schema = self._bench, self._sales, self._schema
+        counter = Counter(bench, sales, schema)
+        by_thui = sales.request.algorithm == "thui"
+        if by_thui:
+            mined = stream_mining.mine_by_thui(bench, sales, schema, counter)
+        else:
+            mined = stream_mining.mine_afresh(bench, sales)
+        self._pipeline.add_query("mined", f"FROM {mined}")
+        self._run(self._pipeline.render("stream/new_itemsets"))
+        self._delete("_results", "_hui_touched")
+        counted = counter.count(mined)
+        decode = sales.units.decode
+        insert = counted.render(
+            "stream/new_results", utility=decode("units"), member_utility=decode("sum(units)")
+        )
+        itemsets: int = bench.value(insert, counted)
+        self._replace_changes(counter)
+        if by_thui:
+            stream_mining.retire_old_partitions(bench, sales, schema)
+        return itemsets
+
+    def _replace_changes(self, counter: Counter) -> None:
+        sales, pipeline, units = self._sales, self._pipeline, self._sales.units
+        pipeline.add("stream/moved")
+        pipeline.add(
+            "stream/standing",
+            result_groups=sales.groups_of("result"),
+            result_is_near=sales.same_group("result", "near"),
+            units=units.encode(),
+        )
+        pipeline.add(
+            "stream/intact",
+            stored_groups=sales.groups_of("stored"),
+            today_is_stored=sales.same_group("today", "stored"),
+            units=units.encode(),
+        )
+        add_moves(sales, sales.same_group("move", "frame"))
+        self._bench.keep(pipeline, "moves")
+        unknowns = self._bench.table(pipeline.render("windows/unknowns"), pipeline)
+        pipeline.add_query("recounted", f"FROM {counter.totals(unknowns)}")
+        pipeline.add("windows/changes")
+        self._delete("_changes", "_hui_moved")
+        self._run(
+            pipeline.render(
+                "stream/new_changes",
+                utility=units.decode("units"),
+                previous_utility=units.decode("previous_units"),
+            )
+        )
+
+    def _name_itemsets(self) -> None:
+        which = "name IS NULL"
+        if self._sales.request.label:
+            self._pipeline.add("search/labels")
+            self._run(self._pipeline.render("stream/relabel"))
+            which = "true"
+        self._run(self._pipeline.render("stream/rename", which=which))

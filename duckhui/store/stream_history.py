@@ -1,0 +1,71 @@
+"""Keeping a stream's history when old rows leave its source."""
+
+from duckhui.errors import OptionError, StoreError
+from duckhui.plan.catalog import Stored
+from duckhui.plan.pipeline import literal
+from duckhui.plan.sales import Sales
+from duckhui.plan.windows import calendar_of
+from duckhui.store.workbench import Workbench
+
+_BEFORE_ALL = -(2**62)
+
+
+class History:
+    """Windows before `first_slot` stay as they are stored."""
+
+    def __init__(self, bench: Workbench, stored: Stored, sales: Sales, since: str | None) -> None:
+        self._bench, self._stored, self._sales = bench, stored, sales
+        self._by_count = isinstance(sales.request.slide, int)
+        self._landmarks = f"{stored.schema}._landmarks"
+        self.first_slot = _BEFORE_ALL if since is None else self._first_slot_from(since)
+
+    def _first_slot_from(self, since: str) -> int:
+        if self._by_count:
+            raise OptionError("since needs windows by time, and this stream counts baskets.")
+        calendar = calendar_of(self._sales)
+        type_ = "TIMESTAMPTZ" if calendar.bound_type == "TIMESTAMPTZ" else "TIMESTAMP"
+        slot = self._bench.value(
+            f"SELECT slot + ({calendar.start('slot')} < since)::INTEGER FROM "
+            f"(SELECT TRY_CAST({literal(since)} AS {type_}) AS since, {calendar.slot('since')} AS slot)"
+        )
+        if slot is None:
+            raise OptionError(
+                f"since must be a date or a time, such as '2024-06-01', not {since!r}."
+            )
+        return int(slot)
+
+    @property
+    def frozen_partitions(self) -> str:
+        """A query for the partitions that still anchor the windows, purged or not."""
+        if self.first_slot == _BEFORE_ALL:
+            return ""
+        return f"FROM {self._landmarks} WHERE slot < {self.first_slot}"
+
+    def refuse_if_purged(self) -> None:
+        if self._by_count:
+            purged = (
+                f"FROM {self._landmarks} AS old LEFT JOIN _hui_baskets AS today "
+                f"ON old.basket = today.basket::VARCHAR {self._sales.same_group('old', 'today')} "
+                f"GROUP BY {self._sales.groups_of('old')}() HAVING count(*) > 0 AND count(part) = 0"
+            )
+            query, cure = f"SELECT 1 {purged}", "restore those rows"
+        else:
+            oldest = (
+                f"SELECT min(slot) AS slot FROM {self._landmarks} WHERE slot >= {self.first_slot}"
+            )
+            query = f"FROM ({oldest}) ANTI JOIN _hui_parts USING (slot) WHERE slot IS NOT NULL"
+            cure = "keep the earlier windows with since := (a time from which no row is gone)"
+        if self._bench.run(query, self._sales.pipeline):
+            raise StoreError(
+                f"The oldest rows of stream {self._stored.name!r} are gone from its source, and a "
+                f"refresh would erase their windows: {cure}, or erase them with rebuild := true."
+            )
+
+    def record(self) -> None:
+        if self._by_count:
+            self._bench.run(f"DELETE FROM {self._landmarks}")
+            today = f"SELECT {self._sales.groups_of('today')}basket FROM _hui_baskets AS today WHERE slot = 0"
+        else:
+            self._bench.run(f"DELETE FROM {self._landmarks} WHERE slot >= {self.first_slot}")
+            today = f"SELECT slot, min(first_ts) FROM _hui_parts WHERE slot >= {self.first_slot} GROUP BY slot"
+        self._bench.run(f"INSERT INTO {self._landmarks} {today}", self._sales.pipeline)

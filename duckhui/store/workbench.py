@@ -1,0 +1,108 @@
+"""A cursor on which a refresh runs its plan step by step, in one transaction."""
+
+import contextlib
+import itertools
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import duckdb
+from duckdb import DuckDBPyConnection
+
+from duckhui.errors import StoreError, sentence
+from duckhui.plan.binder import Binder, Settings
+from duckhui.plan.catalog import Stored, schema_of
+from duckhui.plan.pipeline import Pipeline, literal
+from duckhui.plan.sales import Sales, fingerprint_query, read_sales
+from duckhui.watch import Watch
+
+_UNSEEN = (
+    "A stream or an index reads committed rows of permanent tables and files: commit first, and "
+    "copy a temp table, CTE or frame into a table of a name that nothing else has."
+)
+
+
+class Report(NamedTuple):
+    name: str
+    kind: str
+    action: str
+    windows_mined: int | None = None
+    windows_removed: int | None = None
+    itemsets: int | None = None
+
+
+class Workbench:
+    def __init__(
+        self,
+        cursor: DuckDBPyConnection,
+        binder: Binder,
+        watch: Watch,
+        caller: Settings,
+        fingerprint: str,
+    ) -> None:
+        """`fingerprint` is of the source as the caller sees it."""
+        self._cursor, self.binder, self._watch = cursor, binder, watch
+        self.caller, self._callers_fingerprint = caller, fingerprint
+        self._numbers = itertools.count()
+
+    def run(self, statement: str, pipeline: Pipeline | None = None) -> list[Any]:
+        self._watch.check()
+        return self._cursor.execute(
+            pipeline.finish_with(statement) if pipeline else statement
+        ).fetchall()
+
+    def value(self, query: str, pipeline: Pipeline | None = None) -> Any:
+        """The one value of a query, or the number of rows that a statement changed."""
+        return self.run(query, pipeline)[0][0]
+
+    def table(self, query: str, pipeline: Pipeline | None = None) -> str:
+        """Run a query now, and name the temp table that holds its rows."""
+        table = f"temp.main.duckhui_work_{next(self._numbers)}"
+        self.run(
+            f"CREATE TEMP TABLE {table} AS {pipeline.finish_with(query) if pipeline else query}"
+        )
+        return table
+
+    def keep(self, pipeline: Pipeline, *steps: str) -> None:
+        """Compute these steps now, for all later statements to share."""
+        for step in steps:
+            pipeline.add_query(step, f"FROM {self.table(f'FROM _hui_{step}', pipeline)}")
+
+    @contextlib.contextmanager
+    def transaction(self) -> Iterator[None]:
+        """On any failure the cursor closes without a COMMIT, which undoes everything."""
+        self.run("BEGIN")
+        try:
+            yield
+            self.run("COMMIT")
+        except duckdb.TransactionException as error:
+            if "conflict" not in str(error).lower():
+                raise
+            raise StoreError("Another call is changing this stream or index: try again.") from None
+
+    def read_source(self, stored: Stored, least_decimals: int = 0) -> Sales:
+        """The source as it read when it was stored: in that schema and that time zone."""
+        self.run(f"USE {schema_of(stored.database, stored.source_schema)}")
+        self._set_time_zone(stored.time_zone)
+        try:
+            return read_sales(
+                stored.request, self.binder, stored=False, least_decimals=least_decimals
+            )
+        except duckdb.CatalogException as error:
+            raise StoreError(f"{_UNSEEN} {sentence(error)}") from None
+
+    def confirm_rows(self, stored: Stored, fingerprint: str) -> None:
+        """Refuse to go on if the rows read here are not those that the caller sees."""
+        if fingerprint != self._callers_fingerprint and stored.time_zone != self.caller.TimeZone:
+            # The same rows may only look different, as 'sold_at::DATE' does.
+            self._set_time_zone(self.caller.TimeZone)
+            fingerprint = self.value(fingerprint_query(stored.request, self.binder))
+            self._set_time_zone(stored.time_zone)
+        if fingerprint != self._callers_fingerprint:
+            raise StoreError(
+                f"This connection sees other rows in {stored.request.source!r} than are stored, "
+                f"or they changed just now. {_UNSEEN}"
+            )
+
+    def _set_time_zone(self, zone: str) -> None:
+        if self.value("SELECT current_setting('TimeZone')") != zone:
+            self.run(f"SET SESSION TimeZone = {literal(zone)}")

@@ -1,0 +1,2 @@
+SELECT *, hash(fingerprint, basket_count, decimals) AS digest
+FROM _hui_parts, (SELECT decimals FROM _hui_scale)
