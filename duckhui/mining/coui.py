@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Sequence
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -67,7 +68,7 @@ class _Run:
             edges = np.searchsorted(mined.scopes, np.arange(len(self._scopes) + 1))
             parts = [
                 keep_maximal(mined.itemsets.take(np.arange(first, stop)), self._watch)
-                for first, stop in zip(edges, edges[1:], strict=False)
+                for first, stop in pairwise(edges)
             ]
         itemsets = Itemsets.join(parts)
         self._watch.check_results(itemsets.size, len(itemsets.items))

@@ -57,9 +57,9 @@ def is_wanted(census: Census, goal: Goal, rival: Array, values: Array, itemset: 
             lowest = min(lowest, path[index])
         if not census.first_rank <= lowest < census.stop_rank:
             return False
-    if utility == goal.min_utility and 0 < len(rival) <= length:
-        if length > len(rival) or not _sorts_before(census, path, length, values, 0, rival):
-            return False
+    ties = utility == goal.min_utility and 0 < len(rival) <= length
+    if ties and (length > len(rival) or not _sorts_before(census, path, length, values, 0, rival)):
+        return False
     if goal.min_lift > 0:
         lift = support / census.basket_count
         for index in range(length):

@@ -2,7 +2,7 @@
 
 from duckhui.plan import counting
 from duckhui.plan.items import labels_column
-from duckhui.plan.mine import RESULT_COLUMNS, add_found, within_max_results
+from duckhui.plan.mine import RESULT_COLUMNS, add_found_for_counting, within_max_results
 from duckhui.plan.sales import Sales
 from duckhui.plan.scopes import check_group_names
 from duckhui.plan.windows import WINDOW_COLUMNS, add_window_scopes, same_period
@@ -13,7 +13,7 @@ CHANGE_COLUMNS = {"status", "previous_utility", "previous_share"}
 def plan_changes(sales: Sales) -> str:
     check_group_names(sales, RESULT_COLUMNS | WINDOW_COLUMNS | CHANGE_COLUMNS)
     add_window_scopes(sales)
-    add_found(sales)
+    add_found_for_counting(sales)
     pipeline = sales.pipeline
     in_frame = same_period(sales, "move", "frame")
     pipeline.add("scopes/scope_parts", stored=True)
@@ -23,13 +23,11 @@ def plan_changes(sales: Sales) -> str:
     add_moves(sales, in_frame)
 
     # An itemset that is in only one of two results is counted in the other window.
-    recount = pipeline.branch()
-    recount.add("windows/unknowns", stored=True, name="candidates")
-    counting.add_candidate_sets(recount)
-    counting.add_cells(recount)
-    counting.add_counting(sales, recount)
-    totals = recount.finish_with(counting.scope_totals(recount))
-    pipeline.add_query("recounted", totals, stored=True)
+    pipeline.add("windows/unknowns", stored=True, name="candidates")
+    counting.add_candidate_sets(pipeline)
+    counting.add_cells(pipeline)
+    counting.add_counting(sales, pipeline)
+    pipeline.add_query("recounted", counting.scope_totals(pipeline), stored=True)
     pipeline.add("windows/changes")
     return pipeline.finish(
         "windows/changes_result",

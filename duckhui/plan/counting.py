@@ -5,6 +5,10 @@ from typing import NamedTuple
 from duckhui.plan.pipeline import Pipeline, literal
 from duckhui.plan.sales import Sales
 
+STEPS = (
+    *("candidates", "sets", "candidate_parts", "asked", "cells", "rarities", "anchors", "wanted"),
+    *("affordable", "leads", "matches", "counts"),
+)
 USED_BY_SETS = "item_id IN (SELECT unnest(items) FROM _hui_sets)"
 
 

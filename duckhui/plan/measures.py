@@ -6,7 +6,7 @@ from duckhui.plan.binder import is_number
 from duckhui.plan.counting import add_cells, add_counting
 from duckhui.plan.expressions import find_column
 from duckhui.plan.items import add_item_numbers, item_numbers, labels_column
-from duckhui.plan.mine import RESULT_COLUMNS, add_found, within_max_results
+from duckhui.plan.mine import RESULT_COLUMNS, add_found_for_counting, within_max_results
 from duckhui.plan.pipeline import identifier
 from duckhui.plan.sales import Sales
 from duckhui.plan.scopes import add_whole_scopes, check_group_names
@@ -100,21 +100,20 @@ def plan_rules(sales: Sales) -> str:
     check_group_names(sales, RESULT_COLUMNS | _RATIOS | {"antecedent", "consequent"})
     request, pipeline, units = sales.request, sales.pipeline, sales.units
     add_whole_scopes(sales)
-    add_found(sales)
+    add_found_for_counting(sales)
     fixed_items = item_numbers(sales, "antecedent", *request.antecedent)
     pipeline.add("measures/splits", stored=True, fixed_items=fixed_items)
-    measuring = pipeline.branch()
-    measuring.add("measures/rule_sets", stored=True, name="sets")
-    measuring.add("measures/rule_asked", name="asked")
-    add_cells(measuring)
-    add_counting(sales, measuring, with_members=True)
-    rules = measuring.finish(
+    pipeline.add("measures/rule_sets", stored=True, name="sets")
+    pipeline.add("measures/rule_asked", name="asked")
+    add_cells(pipeline)
+    add_counting(sales, pipeline, with_members=True)
+    pipeline.add(
         "measures/rules",
+        stored=True,
         min_confidence=f"'{float(request.min_confidence or 0)}'::DOUBLE",
         min_lift=f"'{float(request.min_lift or 0)}'::DOUBLE",
         top_k=request.top_k or 2**62,
     )
-    pipeline.add_query("rules", rules, stored=True)
     labels = labels_column(sales, "rule.antecedent", "antecedent_labels")
     return pipeline.finish(
         "measures/rules_result",

@@ -1,6 +1,6 @@
 """The plans for hui_mine and hui_windows."""
 
-from duckhui.plan import candidates, coui
+from duckhui.plan import candidates, coui, counting
 from duckhui.plan.items import add_item_numbers, labels_column
 from duckhui.plan.pipeline import literal
 from duckhui.plan.sales import Sales
@@ -30,6 +30,13 @@ def add_found(sales: Sales, algorithm: str | None = None) -> None:
     """_hui_found: each scope's itemsets, as item numbers and units."""
     add_item_numbers(sales)
     add_algorithm(sales, algorithm or sales.request.algorithm)
+
+
+def add_found_for_counting(sales: Sales) -> None:
+    """As `add_found`, but the names of the counting steps stay free for the caller's own use."""
+    add_found(sales)
+    if sales.request.algorithm in ("thui", "two_phase"):
+        sales.pipeline.set_aside(counting.STEPS, prefix="mining")
 
 
 def add_algorithm(sales: Sales, algorithm: str) -> None:

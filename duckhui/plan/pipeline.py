@@ -1,6 +1,7 @@
 """SQL as a chain of named steps, each from one file in `sql/`, and the quoting that feeds them."""
 
 import re
+from collections.abc import Collection
 from functools import cache
 from importlib import resources
 from string import Template
@@ -58,6 +59,17 @@ class Pipeline:
         twin = self.branch()
         twin._steps = dict(self._steps)
         return twin
+
+    def set_aside(self, names: Collection[str], prefix: str) -> None:
+        """Rename steps, so that their names can be used again.
+
+        A nested WITH would do the same, but DuckDB 1.4 takes seconds to bind one.
+        """
+        new = {name: f"{prefix}_{name}" for name in names}
+        self._steps = {
+            new.get(name, name): _STEP_NAME.sub(lambda m: f"_hui_{new.get(m[1], m[1])}", step)
+            for name, step in self._steps.items()
+        }
 
     def finish(self, path: str, **slots: object) -> str:
         return self.finish_with(self.render(path, **slots))

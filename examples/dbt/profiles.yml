@@ -1,0 +1,8 @@
+shop:
+  target: local
+  outputs:
+    local:
+      type: duckdb
+      path: shop.duckdb
+      plugins:
+        - module: duckhui.dbt
