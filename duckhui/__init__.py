@@ -1,26 +1,9 @@
 """Exact high-utility itemset mining inside DuckDB."""
 
-from duckhui.api import (
-    baskets,
-    candidates,
-    changes,
-    create_index,
-    create_stream,
-    cumulative_filter,
-    drop,
-    explain,
-    list_stored,
-    mine,
-    mine_index,
-    publish,
-    refresh,
-    rules,
-    score,
-    windows,
-)
+import importlib
+from typing import TYPE_CHECKING
+
 from duckhui.errors import DataError, Error, LimitError, OptionError, StoreError
-from duckhui.functions.registry import connect, register
-from duckhui.synthetic import generate
 
 __all__ = [
     "DataError",
@@ -42,9 +25,52 @@ __all__ = [
     "mine",
     "mine_index",
     "publish",
+    "read",
     "refresh",
     "register",
     "rules",
     "score",
+    "to_spmf",
     "windows",
 ]
+
+if TYPE_CHECKING:
+    from duckhui.api import (
+        baskets,
+        candidates,
+        changes,
+        create_index,
+        create_stream,
+        cumulative_filter,
+        drop,
+        explain,
+        list_stored,
+        mine,
+        mine_index,
+        publish,
+        read,
+        refresh,
+        rules,
+        score,
+        to_spmf,
+        windows,
+    )
+    from duckhui.functions.registry import connect, register
+    from duckhui.synthetic import generate
+else:
+    # Imported on first use, so that `duckhui --help` does not wait for DuckDB.
+    _HOMES = {
+        "connect": "functions.registry",
+        "register": "functions.registry",
+        "generate": "synthetic",
+    }
+
+    def __getattr__(name):
+        if name == "charts":
+            return importlib.import_module("duckhui.charts")
+        if name not in __all__:
+            raise AttributeError(f"module 'duckhui' has no attribute {name!r}")
+        return getattr(importlib.import_module(f"duckhui.{_HOMES.get(name, 'api')}"), name)
+
+    def __dir__():
+        return [*__all__, "charts"]

@@ -1,17 +1,23 @@
 """The Python functions. Their keywords are the options in `request.py`."""
 
 import inspect
-from collections.abc import Callable
-from os import PathLike
+import os
+import re
+from collections.abc import Callable, Sequence
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, TypeVar
 
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
-from duckhui import calls
+from duckhui import calls, checks
 from duckhui.errors import OptionError, StoreError
+from duckhui.files.options import ReadOptions
+from duckhui.files.replacing import replacing
+from duckhui.files.writing import rows_of
 from duckhui.plan import PLANS
-from duckhui.request import FUNCTIONS, OPTIONS
+from duckhui.plan.source import is_parquet, relation
+from duckhui.request import FUNCTIONS, OPTIONS, checked, suggest
 from duckhui.store.publish import publish_stream
 
 Call = TypeVar("Call", bound=Callable[..., Any])
@@ -162,3 +168,50 @@ def publish(name: str, target: str | PathLike[str], *, con: Connection = None) -
     """
     with calls.own_errors(StoreError):
         publish_stream(con or calls.default_connection(), name, Path(target))
+
+
+def read(
+    path: str | PathLike[str],
+    *,
+    columns: Sequence[str] = (),
+    text: Sequence[str] = (),
+    con: Connection = None,
+    **options: Any,
+) -> DuckDBPyRelation:
+    """A file or glob as a relation: CSV, TSV, gzipped or not, xlsx, Parquet, JSON lines or SPMF.
+
+    Only `columns` are read, if given. Those in `text` are ids or names, and are never altered.
+    Where a file leaves something open, the error names the option that settles it: decimal,
+    date_order, encoding, delimiter, sheet or header_row.
+    """
+    from duckhui.files.sources import read_everything  # Imports Arrow, as connecting need not.
+
+    for name in options.keys() - ReadOptions._fields:
+        raise OptionError(f"read has no option {name}{suggest(name, ReadOptions._fields)}")
+    wanted, as_text = checked("columns", checks.texts, columns), checked("text", checks.texts, text)
+    con = con or calls.default_connection()
+    with calls.own_errors():
+        if is_parquet(fspath(path)) and not wanted:
+            return con.sql(f"FROM {relation('path', fspath(path))}")
+        return con.from_arrow(
+            read_everything(fspath(path), ReadOptions(**options), wanted, as_text)
+        )
+
+
+@_with_options_of("to_spmf")
+def to_spmf(
+    source: Any, path: str | PathLike[str], *, con: Connection = None, **options: Any
+) -> int:
+    """Write the sales as input for SPMF or PAMI.
+
+    They take whole numbers only. Returns the power of ten by which utilities were multiplied.
+    """
+    target = Path(path)
+    is_path = isinstance(source, str | PathLike) and os.path.exists(source)
+    if is_path and target.exists() and target.samefile(source):
+        raise OptionError(f"{target} is the input: write to another file.")
+    lines = calls.run("to_spmf", con, {"source": source, **options})
+    with replacing(target) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        file.writelines(f"{line}\n" for (line,) in rows_of(lines))
+    scale = re.match(r"# .* 1e-(\d+)", "".join(line for (line,) in lines.limit(1).fetchall()))
+    return int(10 ** int(scale[1])) if scale else 1

@@ -1,6 +1,7 @@
 """Running one call from Python: the connection, frames as sources, and errors."""
 
 import contextlib
+import importlib
 import re
 import threading
 import uuid
@@ -13,10 +14,12 @@ from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from duckhui import interrupts
 from duckhui.errors import DataError, Error, LimitError, OptionError, StoreError, sentence
+from duckhui.files.options import ReadOptions
 from duckhui.functions.binders import DirectBinder
 from duckhui.functions.registry import install_udfs, quiet_in_a_pipe
 from duckhui.plan import plan
 from duckhui.plan.pipeline import identifier
+from duckhui.plan.source import is_file, is_parquet
 from duckhui.plan.stored import STORED_PLANS
 from duckhui.request import make_request
 
@@ -58,11 +61,39 @@ def planned(
         con = quiet_in_a_pipe(default_connection()) if con is None else con
         install_udfs(con)
         arguments = dict(arguments)
+        if function not in STORED_PLANS and _needs_reading(arguments["source"]):
+            from duckhui.files.sources import read_source
+
+            request = make_request(function, arguments | _stand_ins(arguments))
+            with compiler_loading():
+                arguments["source"] = read_source(request, ReadOptions())
         for name in arguments.keys() & {"source", "itemsets"}:
             if not isinstance(arguments[name], str | PathLike | None):
                 view = as_view(con, name, arguments[name], is_own)
                 arguments[name] = registrations.enter_context(view)
         yield con, plan(make_request(function, arguments), DirectBinder(con))
+
+
+def _needs_reading(source: Any) -> bool:
+    """Is it a local file that people save by hand, and so in many ways?"""
+    if not isinstance(source, str | PathLike) or "://" in str(source) or is_parquet(str(source)):
+        return False
+    return isinstance(source, PathLike) or is_file(source)
+
+
+def _stand_ins(arguments: Mapping[str, Any]) -> dict[str, str]:
+    return {"itemsets": "itemsets"} if "itemsets" in arguments else {}
+
+
+@contextlib.contextmanager
+def compiler_loading() -> Iterator[None]:
+    """Import Numba while a file is read, which leaves a core idle."""
+    loader = threading.Thread(target=importlib.import_module, args=["numba"])
+    loader.start()
+    try:
+        yield
+    finally:
+        loader.join()
 
 
 def default_connection() -> DuckDBPyConnection:

@@ -79,6 +79,16 @@ class Request:
     rebuild: bool = _option(checks.flag, "Mine all again, even if that erases history.", False)
 
     @property
+    def groups(self) -> dict[str, str]:
+        return {f"group_{number}": text for number, text in enumerate(self.group_by, start=1)}
+
+    @property
+    def roles(self) -> dict[str, str]:
+        """Each column that the plan works with, and the user's text for it."""
+        texts = {role: getattr(self, role) for role in ("basket", "item", "utility", "ts", "label")}
+        return {role: text for role, text in texts.items() if text} | self.groups
+
+    @property
     def lengths(self) -> tuple[int, int]:
         """The fewest and the most items that an itemset to be mined can have."""
         if self.antecedent:
@@ -123,9 +133,9 @@ class Function(NamedTuple):
 
 
 _INPUT = ("basket", "item", "utility", "label", "nulls", "excluding", "group_by")
-_THRESHOLDS = ("min_utility", "min_share", "top_k", "min_support")
+THRESHOLDS = ("min_utility", "min_share", "top_k", "min_support")
 _SEARCH = (
-    *_THRESHOLDS,
+    *THRESHOLDS,
     *("min_length", "max_length", "containing", "min_lift", "min_bond", "min_all_confidence"),
     *("kind", "algorithm", "max_results", "timeout"),
 )
@@ -151,6 +161,7 @@ FUNCTIONS = {
     "hui_refresh": Function(("name",), ("since", "rebuild")),
     "hui_drop": Function(("name",), ()),
     "hui_list": Function((), ()),
+    "to_spmf": Function(("source",), _without(_INPUT, "group_by")),  # not in SQL
 }
 
 
@@ -188,7 +199,7 @@ def suggest(name: str, known: Iterable[str]) -> str:
 
 def _check_together(request: Request, keywords: tuple[str, ...]) -> None:
     given = request.arguments()
-    if "top_k" in keywords and not given.keys() & {*_THRESHOLDS, "antecedent"}:
+    if "top_k" in keywords and not given.keys() & {*THRESHOLDS, "antecedent"}:
         raise OptionError(
             "Say what to return with min_utility, min_share, top_k or min_support; "
             "top_k := 20 is a good start."

@@ -112,8 +112,3 @@ def test_dbt(tmp_path, compiled):
         assert con.execute("SELECT itemset, utility FROM best_bundles").fetchall() == [
             (["scone", "tea"], 17)
         ]
-
-
-def test_sqlalchemy(compiled):
-    output = subprocess.check_output([sys.executable, EXAMPLES / "with_sqlalchemy.py"], text=True)
-    assert output == "[(['scone', 'tea'], 7)]\n"

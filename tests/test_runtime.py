@@ -133,6 +133,7 @@ def test_ctrl_c_stops_a_search_and_leaves_the_connection_usable():
 @pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
 def test_progress_shows_on_a_terminal_only():
     body = """
+        import duckhui.watch
         duckhui.watch._QUIET_SECONDS = 0
         duckhui.connect().execute(TINY).fetchall()
         try:

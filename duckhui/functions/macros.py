@@ -27,6 +27,8 @@ _observed = threading.local()
 def definitions(connection_number: int) -> str:
     statements = []
     for name, (positional, keywords) in FUNCTIONS.items():
+        if not name.startswith("hui_"):
+            continue
         parameters = ", ".join([*positional, *(f"{keyword} := NULL" for keyword in keywords)])
         passed = (f", '{each}': {_passed(each)}" for each in positional + keywords)
         statements.append(

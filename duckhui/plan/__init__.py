@@ -6,6 +6,7 @@ from duckhui.plan.inside import plan_candidates, plan_filter
 from duckhui.plan.measures import plan_baskets, plan_rules, plan_score
 from duckhui.plan.mine import plan_mine, plan_windows
 from duckhui.plan.sales import read_sales
+from duckhui.plan.spmf import plan_spmf_input
 from duckhui.plan.stored import STORED_PLANS
 from duckhui.request import Request
 
@@ -18,6 +19,7 @@ PLANS = {
     "hui_changes": plan_changes,
     "hui_filter": plan_filter,
     "hui_candidates": plan_candidates,
+    "to_spmf": plan_spmf_input,
 }
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from duckhui.errors import DataError
 from duckhui.plan.binder import Binder, Columns
-from duckhui.plan.expressions import Expression
+from duckhui.plan.expressions import Expression, key_columns
 from duckhui.plan.pipeline import identifier, literal, render
 
 CURE = "load the file with duckhui.read"
@@ -20,13 +20,7 @@ def with_types(
 ) -> tuple[str, Columns]:
     """The file with types for the columns that these roles use, and those types."""
     names = sorted({name for expression in expressions.values() for name in expression.uses})
-    # These name things, so they become numbers only if that alters none of them.
-    keys = {
-        name
-        for role, expression in expressions.items()
-        if role not in ("utility", "ts")
-        for name in expression.uses - expression.computes_on - expression.compares
-    }
+    keys = key_columns(expressions)
     profiles = [render("input/csv_profile", column=identifier(name)) for name in names]
     if not profiles:
         return as_text(path), {}

@@ -1,12 +1,12 @@
 """Users' texts as SQL: a column name as typed, or else exactly one expression or query."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
 from duckhui.errors import OptionError
 from duckhui.plan.pipeline import identifier
-from duckhui.request import suggest
+from duckhui.request import Request, suggest
 
 _MOST_COLUMNS_SHOWN = 40
 
@@ -26,19 +26,41 @@ def find_column(name: str, columns: Iterable[str]) -> str | None:
     return name if name in matches else next(iter(matches), None)
 
 
-def resolve(option: str, text: str, columns: Iterable[str]) -> Expression:
-    columns = list(columns)
+def require_column(option: str, name: str, columns: list[str]) -> str:
+    if column := find_column(name, columns):
+        return column
+    raise OptionError(_no_such_column(option, name, columns))
+
+
+def resolve_roles(request: Request, columns: list[str]) -> dict[str, Expression]:
+    return {
+        role: _resolve("group_by" if role in request.groups else role, text, columns)
+        for role, text in request.roles.items()
+    }
+
+
+def key_columns(roles: Mapping[str, Expression]) -> set[str]:
+    """The columns that name things. They may become numbers only if that alters none of them."""
+    return {
+        name
+        for role, expression in roles.items()
+        if role not in ("utility", "ts")
+        for name in expression.uses - expression.computes_on - expression.compares
+    }
+
+
+def _resolve(option: str, text: str, columns: list[str]) -> Expression:
     if column := find_column(text, columns):
         return Expression(identifier(column), column, frozenset([column]), frozenset(), frozenset())
     parsed = _parse(text)
     if parsed is None and not _looks_like_a_name(text):
         raise OptionError(f"{option} must be a column name or one SQL expression, not {text!r}.")
     if parsed is None:
-        raise OptionError(no_such_column(option, text, columns))
+        raise OptionError(_no_such_column(option, text, columns))
     if missing := [name for name in parsed.names if not find_column(name, columns)]:
         # 'Sub-Catgory' is a misspelt name more likely than a subtraction.
         as_name = _looks_like_a_name(text) and len(missing) == len(parsed.names)
-        raise OptionError(no_such_column(option, text if as_name else missing[0], columns))
+        raise OptionError(_no_such_column(option, text if as_name else missing[0], columns))
     if parsed.aggregates:
         raise OptionError(f"{option} ({text}) is an aggregate: give the value of one line.")
 
@@ -52,7 +74,7 @@ def resolve(option: str, text: str, columns: Iterable[str]) -> Expression:
     return Expression(sql, None, uses, found(parsed.operands), found(parsed.compared))
 
 
-def no_such_column(option: str, name: str, columns: list[str]) -> str:
+def _no_such_column(option: str, name: str, columns: list[str]) -> str:
     shown = ", ".join(columns[:_MOST_COLUMNS_SHOWN]) + ", ..." * (
         len(columns) > _MOST_COLUMNS_SHOWN
     )

@@ -14,7 +14,7 @@ from duckhui.plan.binder import (
     is_number,
     is_struct,
 )  # fmt: skip
-from duckhui.plan.expressions import Expression, resolve
+from duckhui.plan.expressions import Expression, resolve_roles
 from duckhui.plan.pipeline import Pipeline, identifier, literal
 from duckhui.plan.units import Units
 from duckhui.request import Request
@@ -71,9 +71,7 @@ def read_sales(
     request: Request, binder: Binder, *, stored: bool = True, least_decimals: int = 0
 ) -> Sales:
     """`stored` reads the source only once, which any source but a plain table needs."""
-    groups = {f"group_{number}": text for number, text in enumerate(request.group_by, start=1)}
-    texts = {role: getattr(request, role) for role in (*_LINE, "ts", "label")} | groups
-    relation, expressions, types = _bind(request, {k: v for k, v in texts.items() if v}, binder)
+    relation, expressions, types = _bind(request, binder)
     if not is_number(types["utility"]) and types["utility"] != '"NULL"':
         raise _not_a_number(request, f"utility ({request.utility})", types["utility"])
     units = Units(types["utility"])
@@ -82,9 +80,9 @@ def read_sales(
     for role in ("basket", "item"):
         values[role] = _null_if_any_field_is(values[role], types[role])
 
-    names = {key: expressions[key].column or text for key, text in groups.items()}
+    names = {key: expressions[key].column or text for key, text in request.groups.items()}
     pipeline = Pipeline(
-        groups="".join(f"{key}, " for key in groups),
+        groups="".join(f"{key}, " for key in names),
         named_groups="".join(f"{key} AS {identifier(name)}, " for key, name in names.items()),
     )
     sales = Sales(request, binder, pipeline, types, names, units)
@@ -123,17 +121,12 @@ def fingerprint_query(request: Request, binder: Binder) -> str:
     return sales.pipeline.finish("store/fingerprint", row_hash=sales.row_hash)
 
 
-def _bind(
-    request: Request, texts: dict[str, str], binder: Binder
-) -> tuple[str, dict[str, Expression], Columns]:
+def _bind(request: Request, binder: Binder) -> tuple[str, dict[str, Expression], Columns]:
     """The source's FROM clause, and the expression and type for each role."""
     is_csv = source.is_csv(request.source)
     relation = csv.as_text(request.source) if is_csv else source.relation("source", request.source)
     columns = binder.columns(f"SELECT * FROM {relation}")
-    expressions = {
-        role: resolve("group_by" if role.startswith("group") else role, text, columns)
-        for role, text in texts.items()
-    }
+    expressions = resolve_roles(request, list(columns))
     if is_csv:
         relation, columns = csv.with_types(request.source, expressions, binder)
     for expression in expressions.values():

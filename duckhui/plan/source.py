@@ -7,7 +7,7 @@ from duckhui.plan.expressions import is_one_group
 from duckhui.plan.pipeline import literal
 
 _PACKED = r"(\.gz|\.zst)?"
-_CSV = re.compile(rf".*\.(csv|tsv|txt){_PACKED}", re.I | re.S)
+_CSV = re.compile(rf".*\.(csv|tsv|txt|spmf){_PACKED}", re.I | re.S)
 _JSON = re.compile(rf".*\.(json|jsonl|ndjson){_PACKED}", re.I | re.S)
 _PARQUET = re.compile(r".*\.(parquet|pq)", re.I | re.S)
 _WORKBOOK = re.compile(r".*\.(xlsx|xlsm|xls|ods)", re.I | re.S)
@@ -22,6 +22,14 @@ def is_csv(source: str) -> bool:
     return _CSV.fullmatch(source) is not None
 
 
+def is_parquet(source: str) -> bool:
+    return _PARQUET.fullmatch(source) is not None
+
+
+def is_workbook(source: str) -> bool:
+    return _WORKBOOK.fullmatch(source) is not None
+
+
 def is_file(source: str) -> bool:
     return any(pattern.fullmatch(source) for pattern in (_CSV, _JSON, _PARQUET, _WORKBOOK))
 
@@ -32,13 +40,15 @@ def relation(option: str, source: str) -> str:
         if not is_one_group(source):
             raise OptionError(f"{option} must be exactly one query in parentheses, not {source!r}.")
         return f"{source}\n"
-    if _PARQUET.fullmatch(source):
+    if is_parquet(source):
         # Without union_by_name, a glob is cast to the types of its first file, losing decimals.
         is_glob = any(character in source for character in "*?[")
         return f"read_parquet({literal(source)}{', union_by_name = true' * is_glob})"
     if _JSON.fullmatch(source):
-        return f"read_json({literal(source)}, sample_size = -1, union_by_name = true)"
-    if _WORKBOOK.fullmatch(source):
+        # Without the formats, DuckDB guesses the order of 03-04-2024.
+        formats = "dateformat = 'iso', timestampformat = 'iso'"
+        return f"read_json({literal(source)}, sample_size = -1, union_by_name = true, {formats})"
+    if is_workbook(source):
         raise OptionError(f"SQL cannot read the workbook {source!r}: load it with duckhui.read.")
     if _QUERY_START.match(source):
         raise OptionError(f"A query as {option} goes in parentheses: '({source})'.")

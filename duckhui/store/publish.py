@@ -50,7 +50,7 @@ def _to_database(cursor: DuckDBPyConnection, stored: Stored, target: Path) -> No
             raise StoreError(
                 f"{target} holds something other than a publication: choose another name."
             )
-        with _attached(cursor, draft, f"STORAGE_VERSION '{STORAGE_VERSION}'") as copy:
+        with _attached(cursor, draft, f"READ_WRITE, STORAGE_VERSION '{STORAGE_VERSION}'") as copy:
             cursor.begin()  # All views from one moment, whatever is refreshed meanwhile.
             for view in VIEWS:
                 cursor.execute(f"CREATE TABLE {copy}.main.{view} AS FROM {stored.schema}.{view}")

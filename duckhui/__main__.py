@@ -1,0 +1,3 @@
+from duckhui.cli import main
+
+main()

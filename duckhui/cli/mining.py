@@ -1,0 +1,158 @@
+"""duckhui mine, windows, changes, rules and to-spmf."""
+
+import contextlib
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from duckdb import DuckDBPyConnection, DuckDBPyRelation
+
+import duckhui
+from duckhui import calls
+from duckhui.cli import output as out
+from duckhui.cli.flags import as_flags
+from duckhui.errors import OptionError
+from duckhui.files.options import ReadOptions
+from duckhui.plan import source
+from duckhui.plan.pipeline import identifier, literal
+from duckhui.request import FUNCTIONS, THRESHOLDS, make_request
+
+_ROWS_SHOWN = 100  # unless --top-k asks for more
+_MOST_ROWS_SHOWN = 2000
+
+
+def _split(flags: dict[str, Any]) -> tuple[dict[str, Any], ReadOptions]:
+    reading = ReadOptions(*(flags.pop(name) for name in ReadOptions._fields))
+    return {name: value for name, value in flags.items() if value is not None}, reading
+
+
+def _defaults(options: dict[str, Any]) -> dict[str, Any]:
+    """What an analyst would ask first, as far as the flags leave it open."""
+    if options.keys() & set(THRESHOLDS):
+        return {}
+    defaults: dict[str, Any] = {"top_k": 20, "min_length": 2, "max_length": 4, "min_support": 2}
+    fewest = max(options.get("min_length", 0), len(options.get("containing", ())))
+    if "antecedent" in options or options.get("max_length") == 1:
+        del defaults["min_length"]
+    if "antecedent" in options or fewest > defaults["max_length"]:
+        del defaults["max_length"]
+    if options.get("kind") == "maximal":
+        del defaults["top_k"]
+    return {name: value for name, value in defaults.items() if name not in options}
+
+
+@contextlib.contextmanager
+def _sales(
+    function: str, file: str, table: str | None, options: dict[str, Any], reading: ReadOptions
+) -> Iterator[tuple[DuckDBPyConnection, str]]:
+    """A connection and the source on it. Names that the file itself gives become the label."""
+    request = make_request(function, {"source": file, **options})
+    if table or Path(file).suffix.lower() in (".duckdb", ".db", ".ddb"):
+        if not os.path.exists(file):
+            raise OptionError(f"There is no file {file}.")
+        if source.is_file(file):
+            raise OptionError(f"--table is for DuckDB files, and {file} is not one.")
+        with out.opened(file, read_only=True) as con:
+            if not table:
+                names = ", ".join(name for (name,) in con.execute("SHOW TABLES").fetchall())
+                raise OptionError(
+                    f"Choose a table of {file} with --table: it has {names or 'none'}."
+                )
+            yield con, table
+        return
+    with out.opened(":memory:") as con:
+        if source.is_parquet(file):
+            yield con, file
+            return
+        from duckhui.files.sources import read_source
+
+        with calls.compiler_loading():
+            lines = read_source(request, reading)
+        if "label" in lines.column_names:
+            options.setdefault("label", "label")
+        with calls.as_view(con, "source", lines) as view:
+            yield con, view
+
+
+def run(
+    command: str,
+    file: str,
+    table: str | None,
+    output: Path | None,
+    format_: str | None,
+    time_zone: str | None,
+    flags: dict[str, Any],
+) -> None:
+    options, reading = _split(flags)
+    out.check_destination(output, format_, file)
+    defaults = _defaults(options)
+    options |= defaults
+    with _sales(f"hui_{command}", file, table, options, reading) as (con, sales):
+        if time_zone:
+            con.execute(f"SET TimeZone = {literal(time_zone)}")
+        result = getattr(duckhui, command)(sales, con=con, **options)
+        if defaults:
+            print(f"No threshold given, so using: {as_flags(defaults)}", file=sys.stderr)
+        groups = result.columns[: len(set(options.get("group_by", ())))]
+        if command in ("mine", "windows"):
+            result = result.order(_best_first(groups + ["window_start"] * (command == "windows")))
+        is_report = output is not None and output.suffix.lower() == ".html"
+        if (output or format_) and not is_report:
+            out.write(result, output, format_)
+            return
+
+        total = out.count(result)
+        limit = _MOST_ROWS_SHOWN if "top_k" in options else _ROWS_SHOWN
+        by_window = command in ("windows", "changes")
+        # Of many windows, the newest matter most.
+        shown = result.limit(limit, max(total - limit, 0) if by_window and not groups else 0)
+        if command == "mine":
+            shown = _scored(con, sales, shown, groups, options)
+        cells, note = out.tabulated(shown), out.shortened(min(limit, total), total)
+        if output is None:
+            out.print_table(cells, note)
+            return
+        from duckhui import charts
+        from duckhui.files.report import write_report
+
+        chart = (
+            charts.windows(result)
+            if by_window
+            else charts.rules(result)
+            if command == "rules"
+            else charts.bundles(shown)
+        )
+        write_report(
+            output, f"{Path(file).name}: duckhui {command}", as_flags(options), chart, cells, note
+        )
+
+
+def _best_first(leading: list[str]) -> str:
+    return ", ".join([*map(identifier, leading), "utility DESC", "len(itemset)", "itemset"])
+
+
+def _scored(
+    con: DuckDBPyConnection,
+    sales: str,
+    found: DuckDBPyRelation,
+    groups: list[str],
+    options: dict[str, Any],
+) -> DuckDBPyRelation:
+    """With each member's utility and the lift, which show up a passenger or a one-off order."""
+    own = {name: options[name] for name in FUNCTIONS["hui_score"].keywords if name in options}
+    columns = [*groups, "itemset", "utility", "support", "share", "lift", "item_utilities"]
+    columns += ["labels"] * ("label" in options)
+    return duckhui.score(sales, found, con=con, **own).project(", ".join(map(identifier, columns)))
+
+
+def convert(file: str, table: str | None, output: Path, flags: dict[str, Any]) -> None:
+    options, reading = _split(flags)
+    out.refuse_to_overwrite(output, file)
+    with _sales("to_spmf", file, table, options, reading) as (con, sales):
+        factor = duckhui.to_spmf(sales, output, con=con, **options)
+    if factor > 1:
+        print(
+            f"SPMF takes whole numbers, so utilities are multiplied by {factor:,}.", file=sys.stderr
+        )

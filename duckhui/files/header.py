@@ -1,0 +1,45 @@
+"""Finding the row with the column names, below any title rows."""
+
+import re
+from collections.abc import Collection, Sequence
+
+import pyarrow as pa
+
+from duckhui.errors import DataError
+from duckhui.files.options import ReadOptions
+
+ROWS_SEARCHED = 50
+
+Row = Sequence[str | None]
+
+
+def clean(cell: str | None) -> str:
+    return " ".join((cell or "").split())
+
+
+def names_found(row: Row, expected: Collection[str]) -> int:
+    return len({clean(cell).casefold() for cell in row} & {name.casefold() for name in expected})
+
+
+def find_header(rows: Sequence[Row], expected: Collection[str], options: ReadOptions) -> int:
+    """The first row with the most of the expected names, or else the first full row of words."""
+    if options.header_row:
+        if options.header_row > len(rows):
+            raise DataError(f"The header must be in the first {len(rows)} rows of this file.")
+        return options.header_row - 1
+    matches = [names_found(row, expected) for row in rows]
+    if max(matches) >= 2:
+        return matches.index(max(matches))
+    filled = [[cell for cell in map(clean, row) if cell] for row in rows]
+    widest = max(map(len, filled))
+    for index, cells in enumerate(filled):
+        if len(cells) >= 0.75 * widest and not any(re.fullmatch(r"[-\d.,/: ]+", c) for c in cells):
+            return index
+    return next((index for index, cells in enumerate(filled) if cells), 0)
+
+
+def with_names(table: pa.Table, header: Row) -> pa.Table:
+    """Columns with neither a name nor a value, as a trailing separator leaves, are dropped."""
+    names = [clean(cell) for cell in header]
+    kept = [i for i, name in enumerate(names) if name or table[i].null_count < table.num_rows]
+    return table.select(kept).rename_columns([names[i] or f"column{i + 1}" for i in kept])

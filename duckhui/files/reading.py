@@ -1,0 +1,173 @@
+"""Reading a file as it was really saved, into typed columns."""
+
+import glob
+import os
+import zlib
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import NamedTuple
+
+import duckdb
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
+
+from duckhui.errors import DataError, OptionError, sentence
+from duckhui.files import dates, delimited, numbers, spmf
+from duckhui.files.cells import Cells
+from duckhui.files.options import ReadOptions
+from duckhui.plan import source
+from duckhui.plan.pipeline import identifier
+
+# What a column is for. One with no known use gets the type that its values suggest.
+NAME, NUMBER, TIME, ANY = "name", "number", "time", "any"
+Uses = Callable[[list[str]], dict[str, str]]  # from a file's columns to those wanted
+
+
+class _Sheet(NamedTuple):
+    table: pa.Table
+    decimal: str | None = None  # the mark that the file's format suggests
+
+
+def read_table(
+    pattern: str, options: ReadOptions, uses: Uses, expected: Collection[str] = ()
+) -> pa.Table:
+    """`expected` names help to find the header and the sheet."""
+    _check(options)
+    pattern = os.path.expanduser(pattern)
+    paths = [pattern] if os.path.exists(pattern) else sorted(glob.glob(pattern, recursive=True))
+    if not paths:
+        raise DataError(f"There is no file {pattern}.")
+    with duckdb.connect() as con:
+        con.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
+        sheets = [_read_file(con, Path(path), expected, options) for path in paths]
+        table = _stack([sheet.table for sheet in sheets], uses)
+        likely = {sheet.decimal for sheet in sheets}
+        return _with_types(
+            con,
+            table,
+            uses(table.column_names),
+            options,
+            likely.pop() if len(likely) == 1 else None,
+        )
+
+
+def _check(options: ReadOptions) -> None:
+    if options.decimal not in (None, ".", ","):
+        raise OptionError(f"decimal must be '.' or ',', not {options.decimal!r}.")
+    if options.date_order not in (None, "dmy", "mdy", "ymd"):
+        raise OptionError(f"date_order must be dmy, mdy or ymd, not {options.date_order!r}.")
+    if options.header_row is not None and options.header_row < 1:
+        raise OptionError("header_row counts from 1.")
+
+
+def _read_file(
+    con: DuckDBPyConnection, path: Path, expected: Collection[str], options: ReadOptions
+) -> _Sheet:
+    try:
+        if source.is_workbook(str(path)):
+            from duckhui.files.workbook import read_workbook
+
+            return _Sheet(read_workbook(path, expected, options))
+        if source.is_file(str(path)) and not source.is_csv(str(path)):
+            rows = con.sql(f"FROM {source.relation('source', glob.escape(str(path)))}")
+            # In JSON, a column of ids that are numbers and texts has no type of its own.
+            columns = (
+                f"{identifier(name)}{' ->> ' + repr('$') if str(type_) == 'JSON' else ''} AS {identifier(name)}"
+                for name, type_ in zip(rows.columns, rows.types, strict=True)
+            )
+            return _Sheet(rows.project(", ".join(columns)).to_arrow_table(), ".")
+        text = delimited.read_text(path, options.encoding)
+        if not text or text.isspace():
+            raise DataError(f"{path} is empty.")
+        if spmf.is_spmf(text):
+            return _Sheet(spmf.read_spmf(con, text), ".")
+        table, delimiter = delimited.read_delimited(con, text, expected, options)
+        return _Sheet(table, "." if delimiter == "," else None)
+    except (OSError, EOFError, zlib.error) as error:
+        raise DataError(
+            f"Cannot read {path}: {getattr(error, 'strerror', None) or error}."
+        ) from None
+    except duckdb.Error as error:
+        raise DataError(
+            f"Cannot read {path}: {sentence(error).partition(' Possible ')[0][:300]}"
+        ) from None
+
+
+def _stack(tables: list[pa.Table], uses: Uses) -> pa.Table:
+    """The wanted columns of all files, matched by name in any case."""
+    spellings: dict[str, str] = {}
+    parts = []
+    for table in tables:
+        names = [spellings.setdefault(name.casefold(), name) for name in table.column_names]
+        wanted = list(uses(list(dict.fromkeys(names))))
+        for name in wanted:
+            if names.count(name) > 1:
+                raise DataError(f"Two columns are named {name!r}: rename one.")
+        parts.append(table.rename_columns(names).select(wanted))
+    try:
+        return pa.concat_tables(parts, promote_options="permissive")
+    except pa.ArrowException as error:
+        raise DataError(f"The files do not fit together: {error}") from None
+
+
+def _with_types(
+    con: DuckDBPyConnection,
+    table: pa.Table,
+    uses: dict[str, str],
+    options: ReadOptions,
+    likely: str | None,
+) -> pa.Table:
+    columns = {name: table[name] for name in uses}
+    texts = {name: Cells(con, name, column) for name, column in columns.items() if _is_text(column)}
+    marks = {
+        name: numbers.marks_that_fit(texts[name]) for name in texts if uses[name] in (NUMBER, ANY)
+    }
+    marks = {
+        name: fitting
+        for name, fitting in marks.items()
+        if uses[name] == NUMBER
+        or (fitting and texts[name].example("true") and not numbers.looks_like_ids(texts[name]))
+    }
+    # A column that can have only one decimal mark settles it for the others.
+    certain = {mark for fitting in marks.values() if len(fitting) == 1 for mark in fitting}
+    for name, cells in texts.items():
+        if name in marks:
+            mark = _likely_mark(cells, certain, likely)
+            columns[name] = numbers.read_numbers(cells, marks[name], options.decimal, mark)
+            continue
+        is_count = (
+            uses[name] == TIME
+            and cells.example(r"NOT regexp_full_match(value, '\d{1,7}|\d{9,}')") is None
+        )
+        found = None
+        if uses[name] in (TIME, ANY) and not is_count and cells.example("true"):
+            found = dates.read_dates(cells, options.date_order, required=uses[name] == TIME)
+        columns[name] = _read_names(cells, uses[name]) if found is None else found
+    return pa.table(columns)
+
+
+def _is_text(column: pa.ChunkedArray) -> bool:
+    return bool(pa.types.is_string(column.type) or pa.types.is_large_string(column.type))
+
+
+def _likely_mark(cells: Cells, certain: set[str], suggested: str | None) -> str | None:
+    if len(certain) == 1:
+        return next(iter(certain))
+    # Commas between fields suggest a decimal point, but say nothing about a quoted "1,250".
+    return None if cells.example("contains(value, ',')") else suggested
+
+
+def _read_names(cells: Cells, use: str) -> pa.ChunkedArray:
+    """Integers if that alters no value, and else text."""
+    if use == TIME and not cells.example("true"):
+        return cells.convert("NULL::DATE")
+    rounded = r"regexp_full_match(text, '\d[.,]\d+E\+[1-9]\d')"
+    if use == NAME and (example := cells.example(rounded, of="text")):
+        raise DataError(
+            f"Column {cells.name!r} has {example}, an id that a spreadsheet has rounded, so that "
+            "different ids may look the same: export it again, as text."
+        )
+    altered = cells.example("TRY_CAST(text AS BIGINT)::VARCHAR IS DISTINCT FROM text", of="text")
+    return cells.convert(
+        "text::BIGINT" if cells.example("true", of="text") and not altered else "text"
+    )

@@ -1,0 +1,42 @@
+"""SPMF's utility format, which PAMI reads too: `1 2 3:total:u1 u2 u3[:time]` for each basket."""
+
+import json
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
+
+from duckhui.plan.pipeline import render
+
+_DATA_LINE = re.compile(r"^[^#%@\s].*", re.M)
+_TRANSACTION = re.compile(r"[\d \t]+:\s*[-\d.eE]+\s*:[-\d.eE \t]+(:\s*\d+\s*)?")
+_NAME_LINE = re.compile(r"^@ITEM=(\d+)=(.*)", re.M)
+
+
+def is_spmf(text: str) -> bool:
+    first = _DATA_LINE.search(text)
+    return first is not None and _TRANSACTION.fullmatch(first[0]) is not None
+
+
+def read_spmf(con: DuckDBPyConnection, text: str) -> pa.Table:
+    """basket, item and utility, with ts and label where the file has them."""
+    lines = [line for line in map(str.strip, text.split("\n")) if line and line[0] not in "#%@"]
+    con.register("spmf_text", pa.table({"line": lines}))
+    table = con.sql(render("files/spmf_lines")).to_arrow_table()
+    if table["ts"].null_count == table.num_rows:
+        table = table.drop_columns("ts")
+    if names := {int(number): name for number, name in _NAME_LINE.findall(text)}:
+        labels = pa.array(map(names.get, table["item"].to_pylist()), pa.string())
+        table = table.append_column("label", labels)
+    return table
+
+
+def result_line(items: Iterable[Any], utility: Any) -> str:
+    return f"{' '.join(map(_word, items))} #UTIL: {utility}"
+
+
+def _word(item: Any) -> str:
+    text = str(item)
+    return text if re.fullmatch(r"[\w.-]+", text) else json.dumps(text, ensure_ascii=False)

@@ -1,0 +1,17 @@
+"""The plan that writes sales as the lines of an SPMF input file."""
+
+from duckhui.plan.sales import Sales
+
+
+def plan_spmf_input(sales: Sales) -> str:
+    pipeline, labelled = sales.pipeline, bool(sales.request.label)
+    pipeline.add("index/numbers")
+    pipeline.add("search/labels")
+    pipeline.add(
+        "files/spmf_names",
+        stored=True,
+        name="names",
+        label="label" if labelled else "NULL",
+        labels="LEFT JOIN _hui_labels USING (item)" * labelled,
+    )
+    return pipeline.finish("files/spmf_input")

@@ -1,0 +1,198 @@
+"""The command line, its outputs and its reports."""
+
+import csv
+import json
+import os
+import shutil
+import subprocess
+import sys
+from html import unescape
+from pathlib import Path
+
+import duckdb
+import fastexcel
+import pytest
+
+import duckhui
+from duckhui import cli
+
+SALES = Path(__file__).parent.parent / "examples" / "sales.csv"
+COLUMNS = ["--basket", "order_id", "--item", "name", "--utility", "qty * price"]
+WEEKS = ["--ts", "sold_at", "--slide", "1 week", "--width", "2 weeks"]
+AWKWARD = ["007", "7", "</script><b>", "=1+1", "[bold]", "a, b", "it's", "é\x1b[31m"]
+
+
+@pytest.fixture
+def run(capsys, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(SALES, tmp_path)
+
+    def run(*arguments, status=0):
+        monkeypatch.setattr(sys, "argv", ["duckhui", *map(str, arguments)])
+        with pytest.raises(SystemExit) as exit_:
+            cli.main()
+        output = capsys.readouterr()
+        assert exit_.value.code == status, output.err
+        return output
+
+    return run
+
+
+@pytest.fixture
+def awkward(run):
+    with open("awkward.csv", "w", newline="", encoding="utf-8") as file:
+        rows = [[basket, item, 1, "=2+2"] for basket in (1, 2) for item in AWKWARD]
+        csv.writer(file).writerows([["basket", "item", "utility", "store"], *rows])
+    return lambda *flags: (
+        run("mine", "awkward.csv", "--top-k", 1, "--group-by", "store", *flags).out
+    )
+
+
+def test_the_default_question(run):
+    out, err = run("mine", "sales.csv", *COLUMNS)
+    assert "--top-k 20 --min-length 2 --max-length 4 --min-support 2" in err
+    assert [line.split() for line in out.splitlines()[:3]] == [
+        ["itemset", "earns", "utility", "support", "share", "lift"],
+        ["Coffee", "31.60", "37.00", "3", "33.42%", "1.5"],
+        ["+", "Milk", "5.40"],
+    ]
+
+
+@pytest.mark.parametrize("command", ["mine", "windows", "changes", "rules"])
+def test_each_command_agrees_with_python(run, command):
+    windows = (
+        {"ts": "sold_at", "slide": "1 week", "width": "2 weeks"}
+        if command in ("windows", "changes")
+        else {}
+    )
+    flags = [
+        *COLUMNS,
+        "--min-utility",
+        "9.5",
+        "--excluding",
+        "Jam",
+        "--excluding",
+        "Bagel",
+        *WEEKS * bool(windows),
+    ]
+    out, err = run(command, "sales.csv", *flags, "--format", "json")
+    expected = getattr(duckhui, command)(
+        SALES, basket="order_id", item="name", utility="qty * price", min_utility=9.5,
+        excluding=["Jam", "Bagel"], **windows,
+    )  # fmt: skip
+    assert sorted(row["utility"] for row in json.loads(out)) == sorted(
+        u for (u,) in expected.select("utility").fetchall()
+    )
+    assert err == ""
+    assert "Coffee" in run(command, "sales.csv", *flags).out
+    run(command, "sales.csv", *flags, "-o", "report.html")
+    assert "<svg" in Path("report.html").read_text("utf-8")
+
+
+def test_items_come_back_unchanged_from_every_format(awkward):
+    assert json.loads(awkward("--format", "json"))[0]["itemset"] == AWKWARD
+    for extension in ("csv", "json", "parquet", "xlsx"):
+        assert awkward("-o", f"out.{extension}") == ""
+    assert duckdb.sql("SELECT store, itemset FROM 'out.parquet'").fetchall() == [("=2+2", AWKWARD)]
+    assert json.loads(Path("out.json").read_text("utf-8"))[0]["itemset"] == AWKWARD
+    (row,) = csv.DictReader(Path("out.csv").read_text("utf-8-sig").splitlines())
+    assert (row["store"], json.loads(row["itemset"])) == ("'=2+2", AWKWARD)
+    (row,) = fastexcel.read_excel("out.xlsx").load_sheet(0).to_arrow().to_pylist()
+    assert (row["store"], json.loads(row["itemset"])) == ("=2+2", AWKWARD)
+
+
+def test_spmf_output(run, awkward):
+    assert (
+        run("mine", "sales.csv", *COLUMNS, "--top-k", 1, "--format", "spmf").out
+        == "Coffee #UTIL: 39.5\n"
+    )
+    assert run("mine", "awkward.csv", "--top-k", 1, "--format", "spmf").out.startswith(
+        '007 7 "</script><b>" '
+    )
+
+
+def test_names_stay_text_in_the_terminal(awkward):
+    out = awkward()
+    assert "+ [bold]" in out
+    assert "é\\x1b[31m" in out
+
+
+def test_the_report_in_a_browser(awkward, tmp_path):
+    browser = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not browser and not os.environ.get("CI"):
+        pytest.skip("Chromium is not installed")
+    awkward("-o", "report.html")
+    flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]
+    flags += ["--disable-background-networking", "--disable-component-update"]
+    flags += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
+    command = [browser, *flags, f"--user-data-dir={tmp_path / 'profile'}", "--dump-dom"]
+    page = subprocess.run(
+        [*command, (tmp_path / "report.html").as_uri()], capture_output=True, text=True, timeout=90
+    ).stdout
+    assert page.count('aria-roledescription="bar"') == 5
+    assert "<b>" not in page
+    assert "<script" not in page
+    assert "+ </script><b>" in unescape(page)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "message"),
+    [
+        ([*COLUMNS, "--item", "prodcut"], 1, "(it has order_id, store, sold_at, product, name, category, qty, price); did you mean 'product'?"),
+        ([*COLUMNS, "--top-k", "0"], 1, "--top-k must be a whole number"),
+        ([*COLUMNS, "--top-k", "many"], 2, "'many' is not a number"),
+        ([*COLUMNS, "--min-utility", "1", "--max-results", "2", "-o", "out.csv"], 1, "raise --max-results"),
+        ([*COLUMNS, "--topk", "3"], 2, "--top-k"),
+        ([*COLUMNS, "-o", "./sales.csv"], 1, "is the input"),
+        ([*COLUMNS, "-o", "out.doc"], 1, "-o must end in"),
+        ([*COLUMNS, "-o", "nowhere/out.csv"], 1, "no folder"),
+    ],
+)  # fmt: skip
+def test_errors_take_one_line_and_write_nothing(run, arguments, status, message):
+    out, err = run("mine", "sales.csv", *arguments, status=status)
+    assert (out, err.count("\n")) == ("", 1)
+    assert message in err
+    assert os.listdir() == ["sales.csv"]
+    assert Path("sales.csv").read_bytes() == SALES.read_bytes()
+
+
+def test_a_failed_write_keeps_the_old_file(run):
+    Path("out.xlsx").write_text("old")
+    run("sql", "SELECT repeat('x', 40000)", "-o", "out.xlsx", status=1)
+    assert sorted(os.listdir()) == ["out.xlsx", "sales.csv"]
+    assert Path("out.xlsx").read_text() == "old"
+
+
+def test_a_database_from_start_to_dashboard(run):
+    run(
+        "generate",
+        "shop.duckdb",
+        "--table",
+        "sales",
+        "--baskets",
+        300,
+        "--start",
+        "2024-01-01",
+        "--days",
+        9,
+    )
+    assert "it has sales" in run("mine", "shop.duckdb", status=1).err
+    assert "lift" in run("mine", "shop.duckdb", "--table", "sales").out
+    create = "CALL hui_create_stream('s', 'sales', ts := 'ts', slide := '1 day', width := '2 days', top_k := 1)"
+    assert (
+        "created"
+        in run("sql", "shop.duckdb", f"{create}; INSERT INTO sales FROM sales LIMIT 1").out
+    )
+    assert "s (stream): refreshed, 1 windows mined" in run("refresh", "shop.duckdb").out
+    run("publish", "shop.duckdb", "s", "board.duckdb")
+    assert (
+        run("sql", "board.duckdb", "SELECT count(*) AS n FROM itemsets", "--format", "csv").out
+        == "n\n8\n"
+    )
+
+
+def test_help_does_not_import_duckdb():
+    command = [sys.executable, "-X", "importtime", "-m", "duckhui", "mine", "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "Example" in done.stdout
+    assert " duckdb" not in done.stderr
