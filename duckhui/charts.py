@@ -128,8 +128,8 @@ def rules(result: DuckDBPyRelation, top: int = 500) -> Any:
         for rank, record in enumerate(records, start=1)
     ]
     chart = _chart(values, "Rules by confidence and lift").encode(
-        x=alt.X("confidence:Q", axis=alt.Axis(format="%"), scale=alt.Scale(domain=[0, 1])),
-        y=alt.Y("lift:Q", scale=alt.Scale(type="log")),
+        x=alt.X("confidence:Q", axis=alt.Axis(format="%"), scale=alt.Scale(padding=30)),
+        y=alt.Y("lift:Q", scale=alt.Scale(type="log", nice=False, padding=30)),
         tooltip=["rule:N", "confidence:Q", "lift:Q", "utility:Q"],
     )
     numbers = (

@@ -16,9 +16,7 @@ TIMED_RUNS = 5
 
 def time_query(con: duckdb.DuckDBPyConnection, query: str) -> tuple[float, Answer]:
     start = time.perf_counter()
-    # DuckDB 1.4 has only the older name.
-    fetch = "to_arrow_table" if hasattr(con, "to_arrow_table") else "fetch_arrow_table"
-    table = getattr(con.execute(query), fetch)()
+    table = con.sql(query).to_arrow_table()
     seconds = time.perf_counter() - start
     return seconds, Answer(
         len(table), _total(table["utility"]), _total(pc.list_value_length(table["itemset"]))

@@ -34,7 +34,8 @@ def dphim(programs: Programs, scheduler: str) -> Peer:
         result = source.with_suffix(".out")
         command = [programs.dphim, "-a", "efim", "-s", scheduler, "-t", os.cpu_count()]
         command += ["-i", source, "-o", result, "-m", min_utility]
-        return _run_program(command, result, timeout)
+        run, wall_seconds = _run_program(command, result, timeout)
+        return run._replace(writing_seconds=max(wall_seconds - idling - run.seconds, 0))
 
     writing = 1.5
     idling = 1.5 if scheduler == "local" else 0.0
@@ -47,7 +48,7 @@ def spmf(programs: Programs, algorithm: str) -> Peer:
     def mine(source: Path, parameter: int, timeout: float) -> Run:
         result = source.with_suffix(".out")
         command = ["java", "-jar", programs.spmf, "run", algorithm, source, result, parameter]
-        return _run_program(command, result, timeout)
+        return _run_program(command, result, timeout)[0]
 
     present = programs.spmf is not None and which("java") is not None
     return Peer(f"SPMF {algorithm}", present, 0.5, mine)
@@ -62,14 +63,15 @@ def library(name: str) -> Peer:
     return Peer(name, find_spec(name) is not None, 1.5, mine)
 
 
-def _run_program(command: Sequence[object], result: Path, timeout: float) -> Run:
-    """DPHIM follows SPMF in how it reports its time and writes its itemsets."""
+def _run_program(command: Sequence[object], result: Path, timeout: float) -> tuple[Run, float]:
+    """The run and its wall time. DPHIM reports and writes as SPMF does."""
     result.unlink(missing_ok=True)
     child = run_child(command, timeout)
     reported = re.search(r"Total time\D*(\d+) ms", child.stdout)
     if reported is None:  # SPMF exits with 0 after an error.
         raise ChildError(f"reported no time: {' '.join(child.stdout.split())[:200]}")
-    return Run(int(reported[1]) / 1000, child.peak_bytes, fingerprint(_read_itemsets(result)))
+    answer = fingerprint(_read_itemsets(result))
+    return Run(int(reported[1]) / 1000, child.peak_bytes, answer), child.wall_seconds
 
 
 def _read_itemsets(result: Path) -> Iterator[tuple[int, int]]:

@@ -71,8 +71,10 @@ def race_windows(peers: Sequence[Peer], windows: Sequence[Path], min_utility: in
 
 
 def _add_up(runs: Sequence[Run]) -> Run:
-    seconds, peaks, answers = zip(*runs, strict=True)
-    return Run(sum(seconds), max(peaks), Answer(*map(sum, zip(*answers, strict=True))))
+    seconds, peaks, answers, writing = zip(*runs, strict=True)
+    return Run(
+        sum(seconds), max(peaks), Answer(*map(sum, zip(*answers, strict=True))), sum(writing)
+    )
 
 
 def _best_run(peer: Peer, source: Path, parameter: int, cutoff_seconds: float) -> Run:

@@ -14,6 +14,8 @@ HEADER = ["Case", "Itemsets", "duckhui", "Memory", "Fastest peer", "Time", "Memo
 def print_report(suite: str, comparisons: Sequence[Comparison]) -> None:
     print(f"## {suite}\n")
     _print_speed_ups(comparisons)
+    if any(each.fastest_peer and each.fastest_peer.writing_seconds for each in comparisons):
+        _print_with_writing(comparisons)
     if any(comparison.given_threshold for comparison in comparisons):
         _print_top_k_costs(comparisons)
     for comparison in comparisons:
@@ -36,6 +38,15 @@ def _print_speed_ups(comparisons: Sequence[Comparison]) -> None:
         for each in comparisons
     )
     _print_with_ratios(HEADER, rows, ratios)
+
+
+def _print_with_writing(comparisons: Sequence[Comparison]) -> None:
+    peers = [each.fastest_peer for each in comparisons]
+    totals = [run and run._replace(seconds=run.seconds + run.writing_seconds) for run in peers]
+    pairs = list(zip(comparisons, totals, strict=True))
+    rows = ([each.case.name, _run_cells(total)[0]] for each, total in pairs)
+    ratios = [_ratio(total, each.duckhui) for each, total in pairs]
+    _print_with_ratios(["Case", "The same peer, to its result file", "Speed-up"], rows, ratios)
 
 
 def _print_top_k_costs(comparisons: Sequence[Comparison]) -> None:

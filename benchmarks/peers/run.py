@@ -13,6 +13,7 @@ class Run(NamedTuple):
     seconds: float
     peak_bytes: int
     answer: Answer
+    writing_seconds: float = 0.0  # Spent on a result file, outside `seconds`.
 
 
 def run_worker(module: str, arguments: Sequence[object], timeout: float) -> Run:

@@ -15,19 +15,24 @@ from duckhui import progress
 from duckhui.errors import StoreError
 from duckhui.functions import connections, macros
 from duckhui.plan.catalog import STORAGE_VERSION
+from duckhui.plan.coui import SPELLED_TYPES
 
-_FOUND = "scope UINTEGER, items UINTEGER[], units BIGINT, support BIGINT"
+_FOUND = "scope UINTEGER, items {}[], units BIGINT, support BIGINT"
 
 # Each takes whole lists in one row and answers with rows of this type. See `arrays.answering`.
 _ARROW_UDFS = {
-    "_hui_search": ("functions.search:search", _FOUND),
+    "_hui_search": ("functions.search:search", _FOUND.format("UINTEGER")),
+    **{
+        f"_hui_search_{type_.lower()}": ("functions.search:search", _FOUND.format(type_))
+        for type_ in SPELLED_TYPES
+    },
     "_hui_cover": ("functions.cover:cover", "set_id BIGINT, part UINTEGER, covered BIGINT"),
     "_hui_filter": (
         "functions.candidates:slide_filter",
         "scope UINTEGER, low UINTEGER, high UINTEGER, ordinal BIGINT, twu BIGINT",
     ),
     "_hui_join": ("functions.candidates:join", "scope UINTEGER, items UINTEGER[]"),
-    "_hui_search_index": ("functions.index:search_index", _FOUND),
+    "_hui_search_index": ("functions.index:search_index", _FOUND.format("UINTEGER")),
     "_hui_store": (
         "functions.store:act",
         "name VARCHAR, kind VARCHAR, action VARCHAR, windows_mined BIGINT, windows_removed BIGINT, "

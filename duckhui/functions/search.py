@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 
+import numpy as np
 import pyarrow as pa
 
 from duckhui.functions import arrays
@@ -9,6 +10,8 @@ from duckhui.functions.jobs import read_job
 from duckhui.mining import coui
 from duckhui.mining.baskets import group_lines
 from duckhui.mining.goal import ALL, CLOSED, MAXIMAL, Goal
+from duckhui.mining.itemsets import look_up
+from duckhui.mining.jit import Array
 from duckhui.request import Request
 
 
@@ -49,6 +52,7 @@ def search(
     scopes: pa.ChunkedArray,
     required: pa.ChunkedArray,
     started: pa.ChunkedArray,
+    dictionary: pa.ChunkedArray,
 ) -> pa.Array:
     request, watch, *_ = read_job(job, started)
     basket, item, units = arrays.fields(lines)
@@ -71,14 +75,28 @@ def search(
             )
         ]
         mined = coui.mine(tasks, item_count, arrays.to_numpy(arrays.elements(required)), watch)
-    return found_rows(mined._replace(scopes=numbers[mined.scopes]))
+    values = arrays.elements(dictionary) if arrays.is_list(dictionary) else None
+    return found_rows(mined._replace(scopes=numbers[mined.scopes]), values)
 
 
-def found_rows(mined: coui.Mined) -> pa.Array:
+def found_rows(mined: coui.Mined, values: pa.Array | None = None) -> pa.Array:
+    """With `values`, the items are those and not their numbers."""
     itemsets = mined.itemsets
+    items = arrays.to_arrow(itemsets.items) if values is None else _spell(itemsets.items, values)
     return arrays.to_structs(
         scope=arrays.to_arrow(mined.scopes),
-        items=arrays.to_lists(itemsets.starts, arrays.to_arrow(itemsets.items)),
+        items=arrays.to_lists(itemsets.starts, items),
         units=arrays.to_arrow(itemsets.utilities),
         support=arrays.to_arrow(itemsets.supports),
     )
+
+
+def _spell(numbers: Array, values: pa.Array) -> pa.Array:
+    if pa.types.is_integer(values.type):
+        own = arrays.to_numpy(values)
+        spelled, view = arrays.blank(len(numbers), own.dtype)
+        look_up(numbers, own.astype(np.int64), view)
+        return spelled
+    places, view = arrays.blank(len(numbers), np.dtype(np.int32))
+    np.subtract(numbers.view(np.int32), 1, out=view)
+    return pa.DictionaryArray.from_arrays(places, values, safe=False)

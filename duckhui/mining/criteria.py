@@ -5,7 +5,7 @@ from typing import NamedTuple
 from duckhui.mining.goal import Goal
 from duckhui.mining.jit import Array, helper
 from duckhui.mining.layout import Scratch
-from duckhui.mining.node import KEEP, Totals
+from duckhui.mining.node import KEEP, Company, Totals
 from duckhui.mining.postings import Cover, count_holding_any, holds
 from duckhui.mining.ranking import Census
 from duckhui.mining.sorting import sort_values
@@ -22,25 +22,23 @@ class Itemset(NamedTuple):
 
 
 @helper
-def commonest_support(census: Census, path: Array, length: int) -> int:
-    commonest = 0
-    for index in range(length):
-        commonest = max(commonest, census.items[path[index]].support)
-    return commonest
+def company_of(census: Census, goal: Goal, cover: Cover, path: Array, length: int) -> Company:
+    commonest = covered = 0
+    if goal.min_all_confidence > 0 or goal.min_bond > 0:
+        for index in range(length):
+            commonest = max(commonest, census.items[path[index]].support)
+    if goal.min_bond > 0:
+        covered = count_holding_any(census.postings, cover, path, length)
+    return Company(commonest, covered, cover)
 
 
 @helper
 def holds_together(census: Census, goal: Goal, cover: Cover, itemset: Itemset) -> bool:
     """All-confidence and bond. Once an itemset fails them, so does every superset."""
-    path, length, _, support = itemset
-    if length == 0 or (goal.min_all_confidence == 0 and goal.min_bond == 0):
-        return True
-    all_confidence = support / commonest_support(census, path, length)
-    if all_confidence < max(goal.min_all_confidence, goal.min_bond):
+    commonest, covered, _ = company_of(census, goal, cover, itemset.path, itemset.length)
+    if commonest > 0 and itemset.support / commonest < goal.min_all_confidence:
         return False
-    if goal.min_bond == 0:
-        return True
-    return support / count_holding_any(census.postings, cover, path, length) >= goal.min_bond
+    return covered == 0 or itemset.support / covered >= goal.min_bond
 
 
 @helper

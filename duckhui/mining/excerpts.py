@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from duckhui.mining import node
 from duckhui.mining.baskets import Baskets
 from duckhui.mining.goal import Goal
 from duckhui.mining.itemsets import places_of, starts_of
 from duckhui.mining.jit import Array, kernel
 from duckhui.mining.layout import BRANCH, Forest, Scratch
+from duckhui.mining.node import KEEP
+from duckhui.mining.projection import merge_suffixes
 from duckhui.mining.ranking import Excerpt, Ranker
 
 
@@ -77,7 +78,7 @@ def merge_identical(baskets: Baskets, excerpt: Excerpt) -> Baskets:
     )
     count = len(forest.suffixes)
     scratch = Scratch.empty(len(census.items), count)
-    scratch.fates[:] = node.KEEP
+    scratch.fates[:], scratch.touched[:] = KEEP, np.arange(len(scratch.touched))
     merged = Forest.empty(len(forest.items) + 1, 0)
     everything = np.array([(0, 0, 0, 0, count)], BRANCH)
     rows = scratch.rows[: _merge(forest, everything, census.first_rank, scratch, merged)]
@@ -93,4 +94,4 @@ def _merge(forest: Forest, branch: Array, first_rank: int, scratch: Scratch, mer
         suffix = forest.suffixes[index]
         while forest.items[suffix.live] < first_rank:
             suffix.live += 1
-    return node.merge_suffixes(forest, branch[0], 1, scratch, merged, 0)[1]
+    return merge_suffixes(forest, branch[0], len(scratch.fates), 1, scratch, merged, 0)[1]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from duckhui.mining.jit import Array, kernel
+from duckhui.mining.jit import Array, kernel, unsigned
 from duckhui.mining.layout import Log
 
 
@@ -108,3 +108,10 @@ def _spell_out(log: Log, into: Itemsets, row: int, at: int, path: Array, ordered
         at += length
         into.utilities[row + index], into.supports[row + index] = found.utility, found.support
         into.starts[row + index + 1] = at
+
+
+@kernel
+def look_up(numbers: Array, values: Array, into: Array) -> None:
+    """Items are numbered from 1."""
+    for place in range(len(numbers)):
+        into[place] = values[unsigned(numbers[place] - 1)]

@@ -7,7 +7,10 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import config, event
+import numpy as np
+from llvmlite import ir
+from numba.core import cgutils, config, event
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from duckhui import progress
@@ -43,6 +46,29 @@ def helper(function: Function) -> Function:
     """Compile a function that only kernels call, into the body of its caller."""
     options = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return cast(Function, numba.njit(**options, **_OPTIONS)(function))
+
+
+@helper
+def unsigned(index: Any) -> int:
+    """For a hot loop's index. Numba tests a signed one for being negative at each use."""
+    return np.uint32(index)  # type: ignore[return-value]
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start loading `array[index]` into the cache. The index may be out of bounds."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        offset = context.cast(builder, arguments[1], index, numba.intp)
+        address = builder.bitcast(builder.gep(data, [offset]), cgutils.voidptr_t)
+        flags = [cgutils.int32_t(flag) for flag in (0, 3, 1)]  # to read, soon, as data
+        type_ = ir.FunctionType(ir.VoidType(), [address.type, *(flag.type for flag in flags)])
+        function = cgutils.get_or_insert_function(builder.module, type_, "llvm.prefetch.p0")
+        builder.call(function, [address, *flags])
+        return context.get_dummy_value()
+
+    return numba.void(array, index), emit
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from duckhui.mining.goal import LOWEST
 from duckhui.mining.jit import Array
 
 
@@ -29,10 +28,18 @@ ITEM = record(
 # only as witnesses that an itemset is not closed; other searches have none.
 SUFFIX = record(
     path_utility=np.int64,
+    gain=np.int64,  # the sum of the live entries that are positive
     first=np.uint32,
     live=np.uint32,
     stop=np.uint32,
     weight=np.uint32,  # baskets merged into this suffix
+)
+
+# A suffix while its node is expanded, with a code for its live items in place of the gain.
+ROW = record(
+    path_utility=np.int64,
+    code=np.uint64,
+    **dict.fromkeys(("first", "live", "stop", "weight"), np.uint32),
 )
 
 # A child of a node, waiting for its turn.
@@ -54,7 +61,7 @@ FRAME = record(
     length=np.int64,  # of its path
 )
 
-# What a node knows about one item. `bound` rests at LOWEST and the others at zero.
+# What a node knows about one item. Between nodes, all but `slot` rest at zero.
 TALLY = record(bound=np.int64, gain=np.int64, support=np.uint32, slot=np.uint32)
 
 # A result: the first `shared` items of the one before it, then its own, up to `length`.
@@ -99,20 +106,20 @@ class Scratch(NamedTuple):
 
     tallies: Array  # TALLY by item
     fates: Array  # uint8 by item
+    keys: Array  # uint64 by item
     touched: Array  # uint32: the items whose tallies are not at rest
-    rows: Array  # SUFFIX: the node's baskets, merged
+    rows: Array  # ROW: the node's baskets, merged
     table: Array  # uint32: a hash table of rows
     values: Array  # int64: for small sorts
 
     @classmethod
     def empty(cls, item_count: int, rows: int) -> "Scratch":
-        tallies = np.zeros(item_count, TALLY)
-        tallies["bound"] = LOWEST
         return cls(
-            tallies,
+            np.zeros(item_count, TALLY),
             np.empty(item_count, np.uint8),
+            np.empty(item_count, np.uint64),
             np.empty(item_count + 1, np.uint32),
-            np.empty(rows + 1, SUFFIX),
+            np.empty(rows + 1, ROW),
             np.empty(4 * rows + 2, np.uint32),
             np.empty(item_count + 1, np.int64),
         )

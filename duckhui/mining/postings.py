@@ -76,6 +76,14 @@ def count_holding_any(postings: Postings, cover: Cover, items: Array, length: in
 
 
 @helper
+def count_uncovered(postings: Postings, cover: Cover, item: int) -> int:
+    uncovered = 0
+    for place in range(postings.starts[item], postings.starts[item + 1]):
+        uncovered += cover.hits[postings.baskets[place]] == 0
+    return uncovered
+
+
+@helper
 def holds(postings: Postings, item: int, basket: int) -> bool:
     low, high = postings.starts[item], postings.starts[item + 1] - 1
     while low < high:

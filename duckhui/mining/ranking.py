@@ -6,7 +6,7 @@ import numpy as np
 
 from duckhui.mining.baskets import Baskets
 from duckhui.mining.goal import CLOSED, MAXIMAL, Goal
-from duckhui.mining.jit import Array, helper, kernel
+from duckhui.mining.jit import Array, helper, kernel, unsigned
 from duckhui.mining.layout import ITEM, Forest, record
 from duckhui.mining.postings import NO_POSTINGS, Postings, list_postings
 
@@ -147,17 +147,18 @@ def _sort_baskets(
     for basket in range(len(eligible)):
         if not eligible[basket]:
             continue
-        length = 0
+        length = gain = 0
         for line in range(baskets.starts[basket], baskets.starts[basket + 1]):
-            rank = ranks[baskets.items[line]]
-            unsorted.items[length], unsorted.units[length] = rank, baskets.units[line]
+            rank, worth = ranks[baskets.items[unsigned(line)]], baskets.units[unsigned(line)]
+            unsorted.items[unsigned(length)], unsorted.units[unsigned(length)] = rank, worth
             length += rank >= 0
+            gain += max(worth, 0) if rank >= 0 else 0
         if length == 0:
             continue
         _place_in_order(unsorted, length, forest, top)
         suffix = forest.suffixes[suffix_count]
         suffix.first, suffix.live, suffix.stop = top, top, top + length
-        suffix.path_utility, suffix.weight = 0, baskets.weights[basket]
+        suffix.path_utility, suffix.gain, suffix.weight = 0, gain, baskets.weights[basket]
         suffix_count += 1
         top += length
     return suffix_count

@@ -2,9 +2,11 @@
 
 from typing import Any, NamedTuple
 
-from duckhui.mining import criteria, node
+import numpy as np
+
+from duckhui.mining import criteria, node, projection
 from duckhui.mining.criteria import Itemset
-from duckhui.mining.goal import MAXIMAL, Goal
+from duckhui.mining.goal import ALL, MAXIMAL, Goal
 from duckhui.mining.jit import Array, helper, kernel
 from duckhui.mining.layout import NO_ITEM, Forest, Log, Scratch, Stack
 from duckhui.mining.postings import Cover
@@ -14,6 +16,7 @@ from duckhui.mining.ranking import Census
 FINISHED, PAUSED, NEEDS_ROOM, LOG_FULL = range(4)
 
 _NODE_COST = 40  # of any node, in entries
+_LONGEST_LISTED = 12  # items in a row whose subsets are listed directly
 
 
 class Workspace(NamedTuple):
@@ -91,11 +94,9 @@ def _expand(
         entered += 1
 
     totals = node.tally_items(source, branch, entered, goal, scratch)
-    commonest = 0
-    if goal.min_all_confidence > 0 or goal.min_bond > 0:
-        commonest = criteria.commonest_support(census, path, entered)
+    company = criteria.company_of(census, goal, space.cover, path, entered)
     length, extensions = node.judge_items(
-        census, goal, branch.item, totals, scratch, path, entered, commonest
+        census, goal, branch.item, totals, company, scratch, path, entered
     )
     room = goal.max_length - length
     if extensions > 0 and (
@@ -111,8 +112,8 @@ def _expand(
     utility, row_count, entry_top = totals.utility, 0, parent.entry_top
     if extensions > 0 or length > entered:
         shortest = max(1, goal.min_length - length) if extensions > 0 else census.longest + 1
-        utility, row_count, entry_top = node.merge_suffixes(
-            source, branch, shortest, scratch, stack.forest, entry_top
+        utility, row_count, entry_top = projection.merge_suffixes(
+            source, branch, totals.touched, shortest, scratch, stack.forest, entry_top
         )
 
     # With one row left, a maximal search first tries the whole of it, which outdoes its parts.
@@ -128,14 +129,67 @@ def _expand(
             return False
     if row_count == 0:
         return False
+    if row_count == 1 and branch.item != NO_ITEM and _can_list_subsets(goal, space, length):
+        _list_subsets(census, goal, space, length)
+        return False
 
     frame = stack.frames[state.depth + 1]
     frame.next_branch = frame.branch_top = parent.branch_top
     frame.entry_top, frame.suffix_top, frame.length = entry_top, parent.suffix_top, length
-    touched = node.bound_children(stack.forest, row_count, room, scratch)
-    node.push_children(stack, frame, row_count, touched, goal, scratch)
+    touched = projection.bound_children(stack.forest, row_count, room, scratch)
+    projection.push_children(stack, frame, row_count, touched, goal, scratch)
     node.rest_tallies(scratch, touched)
     return True
+
+
+@helper
+def _can_list_subsets(goal: Goal, space: Workspace, length: int) -> bool:
+    """Is the one row so short that the log has room for all its subsets, and utility the only test?"""
+    row, state, log = space.scratch.rows[0], space.state[0], space.log
+    size = np.int64(row.stop - row.live)
+    ratios = goal.min_lift + goal.min_bond + goal.min_all_confidence
+    if size > _LONGEST_LISTED or goal.kind != ALL or goal.top_k > 0:
+        return False
+    return (  # type: ignore[no-any-return]
+        ratios + goal.min_rule_confidence + goal.min_rule_lift == 0
+        and state.found + (1 << size) <= len(log.found)
+        and state.logged_items + length + (1 << size) <= len(log.items)
+    )
+
+
+@helper
+def _list_subsets(census: Census, goal: Goal, space: Workspace, length: int) -> None:
+    """Below a node with one row, all nodes have the same baskets: only their sums differ.
+
+    Dense data has most of its results here, where they need no tallies and no copies.
+    """
+    row, state, path = space.scratch.rows[0], space.state[0], space.stack.path
+    items = space.stack.forest.items[row.live : row.stop]
+    units = space.stack.forest.units[row.live : row.stop]
+    gains_from, picks = space.scratch.values, space.scratch.touched
+    gains_from[len(items)] = 0
+    for place in range(len(items) - 1, -1, -1):
+        gains_from[place] = gains_from[place + 1] + max(units[place], 0)
+    utility, support = row.path_utility, np.int64(row.weight)
+    picked = place = 0
+    while True:
+        can_grow = place < len(items) and length + picked < goal.max_length
+        if can_grow and utility + gains_from[place] >= goal.min_utility:
+            state.logged_length = min(state.logged_length, length + picked)
+            picks[picked], path[length + picked] = place, items[place]
+            utility += units[place]
+            picked += 1
+            if utility >= goal.min_utility and length + picked >= goal.min_length:
+                _log_result(
+                    census, Itemset(path, length + picked, utility, support), space.log, state
+                )  # type: ignore[arg-type]
+        elif picked == 0:
+            return
+        else:
+            picked -= 1
+            place = picks[picked]
+            utility -= units[place]
+        place += 1
 
 
 @helper

@@ -11,6 +11,8 @@ from duckhui.request import Request
 # DuckDB cannot spill the list that carries the lines, and the search keeps its own copies.
 BYTES_PER_LINE = 120
 
+SPELLED_TYPES = ("INTEGER", "BIGINT", "VARCHAR")
+
 
 def job_text(request: Request, binder: Binder) -> str:
     """What a UDF needs to know besides its arrays. See `functions/jobs.py`."""
@@ -21,8 +23,14 @@ def start_time(request: Request) -> str:
     return "(FROM _hui_started)" if request.timeout else "NULL::DOUBLE"
 
 
-def add_search(sales: Sales) -> None:
-    """_hui_found: scope, items, units, support."""
+def can_spell(sales: Sales) -> bool:
+    """Can the UDF return the items themselves? With millions of them, that beats SQL's look-up."""
+    request = sales.request
+    return sales.types["item"] in SPELLED_TYPES and not request.label and not request.top_k
+
+
+def add_search(sales: Sales, *, spelled: bool = False, read_once: bool = False) -> None:
+    """_hui_found: scope, items, units, support. The items are numbers unless `spelled`."""
     request, settings = sales.request, sales.binder.settings
     too_large = (
         f"The data is too large to mine at once within memory_limit ({settings.memory_limit}): "
@@ -31,7 +39,9 @@ def add_search(sales: Sales) -> None:
     option = "antecedent" if request.antecedent else "containing"
     sales.pipeline.add(
         "search/searched",
-        stored=True,
+        stored=not read_once,
+        udf=f"_hui_search_{sales.types['item'].lower()}" if spelled else "_hui_search",
+        dictionary="(SELECT item_values FROM _hui_dictionary)" if spelled else "NULL::INTEGER",
         job=job_text(request, sales.binder),
         most_lines=settings.memory_bytes // BYTES_PER_LINE,
         too_large=literal(too_large),

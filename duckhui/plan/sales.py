@@ -96,7 +96,7 @@ def read_sales(
         conditions.append("(FROM _hui_started) > 0")
     pipeline.add(
         "input/rows",
-        stored=stored,
+        stored=stored and not source.is_parquet(request.source),  # Faster to read than to copy.
         columns=", ".join(f"{sql} AS {role}" for role, sql in values.items()),
         relation=relation,
         conditions=" AND ".join(conditions),

@@ -1,10 +1,10 @@
 -- Turn numbers back into items and units into utilities.
 SELECT
     ${named_groups}${window}
-    list_transform(items, lambda id: item_values[id]) AS itemset,
+    $itemset AS itemset,
     $utility AS utility,
     support,
     CASE WHEN total > 0 THEN units::DOUBLE / total END AS share
     $labels
-FROM $found, _hui_dictionary, _hui_scale
+FROM $found, _hui_scale
 $ending
