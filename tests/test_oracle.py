@@ -10,7 +10,7 @@ import shop
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from duckhui.mining import coui, walker
+from duckhui.mining import coui, top_k, walker
 
 
 def check(con, lines, options):
@@ -29,6 +29,7 @@ def restless(monkeypatch):
     monkeypatch.setattr(coui, "_BURST", 1)
     monkeypatch.setattr(walker, "_SHORTEST_LOG", 1)
     monkeypatch.setattr(walker, "_FIRST_ROOM", 1)
+    monkeypatch.setattr(top_k, "_PATIENCE", 0)
 
 
 @settings(max_examples=3 * settings().max_examples)

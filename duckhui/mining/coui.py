@@ -18,7 +18,7 @@ from duckhui.mining.jit import Array
 from duckhui.mining.maximal import keep_maximal
 from duckhui.mining.ranking import Excerpt, Ranker
 from duckhui.mining.team import Team
-from duckhui.mining.top_k import Podium
+from duckhui.mining.top_k import LEAPS, Podium
 from duckhui.mining.walker import NO_RIVAL, Walker
 from duckhui.watch import Watch
 
@@ -58,10 +58,10 @@ class _Run:
         self._logged = self._logged_items = 0
 
     def finish(self) -> Mined:
-        self._team.run(partial(self._start, index) for index in range(len(self._scopes)))
-        if self._podiums:
-            parts = [self._podiums[index].settle() for index in range(len(self._scopes))]
+        if self._scopes and self._scopes[0].goal.top_k:
+            parts = self._find_best()
         else:
+            self._team.run(partial(self._start, index) for index in range(len(self._scopes)))
             mined = self._spell_out()
             if not self._scopes or self._scopes[0].goal.kind != MAXIMAL:
                 return mined
@@ -74,14 +74,25 @@ class _Run:
         self._watch.check_results(itemsets.size, len(itemsets.items))
         return Mined(itemsets, _numbered([part.size for part in parts]))
 
+    def _find_best(self) -> list[Itemsets]:
+        goals = {index: scope.goal for index, scope in enumerate(self._scopes)}
+        for leap in LEAPS:
+            self._podiums |= {index: Podium(goal, leap) for index, goal in goals.items()}
+            self._logged = self._logged_items = 0
+            self._team.run(partial(self._start, index) for index in goals)
+            for index in goals:
+                self._podiums[index].settle()
+            goals = {i: each.proved for i, each in self._podiums.items() if each.guessed_too_high}
+        return [self._podiums[index].best for index in range(len(self._scopes))]
+
     def _start(self, index: int) -> None:
         baskets, goal, excerpt = self._scopes[index]
+        if goal.top_k:
+            goal = self._podiums[index].proved
         with self._lock:
             ranker = self._rankers.pop() if self._rankers else self._new_ranker()
         walker = Walker.plant(*ranker.rank(baskets, goal, excerpt), goal)
         self._rankers.append(ranker)
-        if goal.top_k:
-            self._podiums[index] = Podium(goal)
         self._walk(index, walker, 1 / len(self._scopes) / max(walker.trees_left, 1))
 
     def _walk(self, index: int, walker: Walker, share_of_tree: float) -> None:

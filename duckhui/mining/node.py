@@ -119,6 +119,11 @@ def _keeps_company(census: Census, goal: Goal, company: Company, item: int, supp
         return False
     if goal.min_bond == 0:
         return True
+    if (
+        support / min(company.covered + census.items[item].support, census.basket_count)
+        >= goal.min_bond
+    ):
+        return True
     covered = company.covered + count_uncovered(census.postings, company.cover, item)
     return support / covered >= goal.min_bond
 

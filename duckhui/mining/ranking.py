@@ -65,6 +65,9 @@ class Ranker:
             hopeful[:] = False
         numbers, weighed = seen[hopeful], weighed[hopeful]
         keys = excerpt.ranks[numbers] if excerpt else weighed["twu"]
+        if goal.min_bond > 0 and not excerpt:
+            # Common items use up the bond. Once they are chosen, the bounds on the rest are tight.
+            keys = -weighed["support"].astype(np.int64)
         order = np.argsort(keys, kind="stable")
         items = _describe(numbers[order], weighed[order], goal, longest)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from duckhui.mining import criteria, node, projection
 from duckhui.mining.criteria import Itemset
-from duckhui.mining.goal import ALL, MAXIMAL, Goal
+from duckhui.mining.goal import ALL, LOWEST, MAXIMAL, Goal
 from duckhui.mining.jit import Array, helper, kernel
 from duckhui.mining.layout import NO_ITEM, Forest, Log, Scratch, Stack
 from duckhui.mining.postings import Cover
@@ -137,9 +137,25 @@ def _expand(
     frame.next_branch = frame.branch_top = parent.branch_top
     frame.entry_top, frame.suffix_top, frame.length = entry_top, parent.suffix_top, length
     touched = projection.bound_children(stack.forest, row_count, room, scratch)
+    if branch.item == NO_ITEM:
+        _keep_to_range(census, scratch, touched, path, length)
     projection.push_children(stack, frame, row_count, touched, goal, scratch)
     node.rest_tallies(scratch, touched)
     return True
+
+
+@helper
+def _keep_to_range(
+    census: Census, scratch: Scratch, touched: int, path: Array, length: int
+) -> None:
+    """Rule out the trees whose itemsets belong to another range of items."""
+    lowest = len(census.items)
+    for index in range(length):
+        lowest = min(lowest, path[index])
+    for index in range(touched):
+        item = scratch.touched[index]
+        if not census.first_rank <= min(lowest, item) < census.stop_rank:
+            scratch.tallies[item].bound = LOWEST
 
 
 @helper

@@ -68,10 +68,10 @@ class Walker:
         stack = self.space.stack
         frame = stack.frames[1]
         trees = stack.branches[frame["next_branch"] : frame["branch_top"]]
-        lowest = np.minimum(trees["item"], stack.path[: frame["length"]].min(initial=2**31 - 1))
-        trees = trees[(lowest >= self.census.first_rank) & (lowest < self.census.stop_rank)]
-        # Top-k starts with the items of highest TWU: their trees are small and earn the most.
-        trees = trees[np.argsort(-trees["item"] if goal.top_k else trees["item"])]
+        # Top-k starts with the commonest items, whose trees earn the most. With a bond they have
+        # the lowest ranks, and else the highest.
+        backwards = goal.top_k and not goal.min_bond
+        trees = trees[np.argsort(-trees["item"] if backwards else trees["item"])]
         stack.branches[: len(trees)] = trees
         stack.frames[0] = (0, len(trees), 0, 0, frame["length"])
         self.state["depth"] = 0
