@@ -9,7 +9,8 @@ STEPS = (
     *("candidates", "sets", "candidate_parts", "asked", "cells", "rarities", "anchors", "wanted"),
     *("affordable", "leads", "matches", "counts"),
 )
-USED_BY_SETS = "item_id IN (SELECT unnest(items) FROM _hui_sets)"
+# For the coalesce, see sql/counting/anchored.sql.
+USED_BY_SETS = "coalesce(item_id IN (SELECT unnest(items) FROM _hui_sets), false)"
 
 
 class Budget(NamedTuple):

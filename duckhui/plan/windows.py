@@ -1,5 +1,7 @@
 """Sliding windows as scopes, by time or by a count of baskets."""
 
+from typing import NamedTuple
+
 from duckhui.errors import DataError, OptionError
 from duckhui.plan import csv, source
 from duckhui.plan.binder import is_number, is_time
@@ -14,6 +16,13 @@ MOST_WINDOWS = 100_000
 _MOST_WINDOWS_ACROSS_A_GAP, _GAP_YEARS = 10_000, 20
 
 WINDOW_COLUMNS = {"window_start", "window_end", "complete"}
+
+
+class Frozen(NamedTuple):
+    """The partitions that a stream's refresh leaves alone."""
+
+    before_slot: int
+    stored: str  # a query for their `slot` and `first_ts`, since their rows may be purged
 
 
 def span_of(request: Request) -> int:
@@ -39,11 +48,10 @@ def same_period(sales: Sales, left: str, right: str) -> str:
     return sales.same_group(left, right) if isinstance(sales.request.slide, int) else ""
 
 
-def add_window_scopes(sales: Sales, *, fingerprints: bool = False, history: str = "") -> None:
+def add_window_scopes(sales: Sales, *, fingerprints: bool = False, frozen: Frozen | None = None) -> None:
     """_hui_windows: every window. _hui_scopes: those with baskets, for each group.
 
-    Streams ask for a fingerprint of each partition's lines. They may also give a query for the
-    `slot` and `first_ts` of purged partitions, where the windows then start.
+    Streams ask for a fingerprint of each partition's lines. 
     """
     more_sums = f", sum({sales.row_hash}) AS fingerprint, count(*) AS line_count" * fingerprints
     more_part_sums = ", sum(fingerprint) AS fingerprint" * fingerprints
@@ -62,7 +70,7 @@ def add_window_scopes(sales: Sales, *, fingerprints: bool = False, history: str 
     if isinstance(sales.request.slide, int):
         _add_count_windows(sales, sales.request.slide, span, more_part_sums)
     else:
-        _add_time_windows(sales, span, more_part_sums, history)
+        _add_time_windows(sales, span, more_part_sums, frozen)
     pipeline.add(
         "windows/extents",
         span=span,
@@ -113,9 +121,16 @@ def _add_count_windows(sales: Sales, slide: int, span: int, more_part_sums: str)
     )
 
 
-def _add_time_windows(sales: Sales, span: int, more_part_sums: str, history: str) -> None:
+def _add_time_windows(sales: Sales, span: int, more_part_sums: str, frozen: Frozen | None) -> None:
     pipeline, calendar = sales.pipeline, calendar_of(sales)
-    add_baskets(sales, f"(SELECT *, {calendar.slot('ts')} AS slot FROM _hui_dated)", "slot")
+    slotted = f"(SELECT *, {calendar.slot('ts')} AS slot FROM _hui_dated)"
+    parts = "_hui_parts"
+    if frozen:
+        # The frozen partitions still say where the windows start.
+        earliest = f"SELECT min(slot) AS slot, min(ts) AS first_ts FROM {slotted} HAVING count(*) > 0"
+        parts = f"(FROM _hui_parts UNION ALL BY NAME {frozen.stored} UNION ALL BY NAME {earliest})"
+        slotted = f"(FROM {slotted} WHERE slot >= {frozen.before_slot})"
+    add_baskets(sales, slotted, "slot")
     times = ", min(ts) AS first_ts, max(ts) AS last_ts"
     pipeline.add("windows/parts", stored=True, more=times + more_part_sums)
     stray = f"{pipeline.render('windows/gap')} > {_GAP_YEARS}"
@@ -123,7 +138,7 @@ def _add_time_windows(sales: Sales, span: int, more_part_sums: str, history: str
         "windows/period",
         stored=True,
         period_groups="",
-        parts=f"(FROM _hui_parts UNION ALL BY NAME {history})" if history else "_hui_parts",
+        parts=parts,
         span=span,
         more=", min(first_ts) AS first_ts, max(last_ts) AS last_ts",
         too_many=f"last_window - first_window >= CASE WHEN {stray} "

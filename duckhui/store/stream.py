@@ -66,7 +66,7 @@ class _Refresh:
     def _survey(self, history: History) -> None:
         """Read the whole source once, for a digest of each partition and each window."""
         bench, sales, pipeline = self._bench, self._sales, self._pipeline
-        add_window_scopes(sales, fingerprints=True, history=history.frozen_partitions)
+        add_window_scopes(sales, fingerprints=True, frozen=history.frozen)
         pipeline.add("scopes/scope_parts")
         pipeline.add("stream/digests")
         pipeline.add("stream/today", total=sales.units.decode("total"))

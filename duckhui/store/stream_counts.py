@@ -7,10 +7,11 @@ from duckhui.plan.sales import Sales
 from duckhui.store.workbench import Workbench
 
 
-def restricted(sales: Sales, parts: str) -> Sales:
+def restricted(bench: Workbench, sales: Sales, parts: str) -> Sales:
     """A copy of the plan whose _hui_keyed has only the lines of the parts in this query."""
     sales = sales.copy()
-    add_keyed(sales, f"(FROM _hui_baskets WHERE part IN ({parts}))", stored=False)
+    baskets = bench.table(f"FROM _hui_baskets WHERE part IN ({parts})", sales.pipeline)
+    add_keyed(sales, baskets, stored=False)
     return sales
 
 
@@ -37,13 +38,19 @@ class Counter:
         bench.keep(pipeline, "sets")
         asked = bench.table(pipeline.render("stream/uncounted", counts=self.table), pipeline)
         if bench.value(f"SELECT count(*) FROM {asked}"):
-            sales = restricted(self._sales, f"SELECT part FROM {asked}")
+            sales = restricted(bench, self._sales, f"SELECT part FROM {asked}")
             fresh = sales.pipeline
             sets = f"FROM _hui_sets WHERE set_id IN (SELECT set_id FROM {asked})"
             fresh.add_query("sets", f"FROM {bench.table(sets, pipeline)}")
             fresh.add_query("asked", f"FROM {asked}")
+            # Few lines have these items, so drop the rest before they are matched to baskets.
+            items = bench.table(f"SELECT item FROM {self._schema}._items WHERE {counting.USED_BY_SETS}", fresh)
+            lines = fresh.render("input/lines", units=sales.units.encode())
+            fresh.add_query("lines", f"{lines} WHERE coalesce(item IN (FROM {items}), false)")
             add_own_cells(fresh, self._schema, counting.USED_BY_SETS)
             counting.add_counting(sales, fresh, budget, with_members=True)
+            # In tables, DuckDB sees their true sizes and hashes the smaller side of each join.
+            bench.keep(fresh, "items", "cells", "anchors", "wanted", "affordable", "leads", "matches")
             bench.run(fresh.render("stream/new_counts", counts=self.table), fresh)
         pipeline.add("stream/known_counts", counts=self.table)
         return pipeline

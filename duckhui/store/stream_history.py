@@ -4,7 +4,7 @@ from duckhui.errors import OptionError, StoreError
 from duckhui.plan.catalog import Stored
 from duckhui.plan.pipeline import literal
 from duckhui.plan.sales import Sales
-from duckhui.plan.windows import calendar_of
+from duckhui.plan.windows import Frozen, calendar_of
 from duckhui.store.workbench import Workbench
 
 _BEFORE_ALL = -(2**62)
@@ -35,11 +35,11 @@ class History:
         return int(slot)
 
     @property
-    def frozen_partitions(self) -> str:
-        """A query for the partitions that still anchor the windows, purged or not."""
+    def frozen(self) -> Frozen | None:
         if self.first_slot == _BEFORE_ALL:
-            return ""
-        return f"FROM {self._landmarks} WHERE slot < {self.first_slot}"
+            return None
+        # The changes of the first live window look back at the window before it.
+        return Frozen(self.first_slot - 1, f"FROM {self._landmarks} WHERE slot < {self.first_slot}")
 
     def refuse_if_purged(self) -> None:
         if self._by_count:

@@ -19,7 +19,7 @@ def _on_touched_scopes(bench: Workbench, sales: Sales) -> Sales:
 
 def mine_afresh(bench: Workbench, sales: Sales) -> str:
     """The plan of hui_windows, on the lines of the touched windows."""
-    sales = restricted(_on_touched_scopes(bench, sales), _TOUCHED_PARTS)
+    sales = restricted(bench, _on_touched_scopes(bench, sales), _TOUCHED_PARTS)
     pipeline = sales.pipeline
     bench.keep(pipeline, "keyed")
     add_items(sales)
@@ -64,7 +64,7 @@ def _count_new_partitions(bench: Workbench, sales: Sales, schema: str) -> None:
         f"WHERE part IN ({_TOUCHED_PARTS})",
         sales.pipeline,
     )
-    sales = restricted(sales, f"SELECT part FROM {new}")
+    sales = restricted(bench, sales, f"SELECT part FROM {new}")
     pipeline = sales.pipeline
     bench.keep(pipeline, "keyed")
     bench.run(pipeline.render("stream/new_items", relation="_hui_keyed"), pipeline)
