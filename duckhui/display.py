@@ -53,7 +53,7 @@ def _number(column: str, value: float | Decimal) -> str:
         return f"{value:,}" if "utility" in column or column == "support" else str(value)
     if column == "lift":
         return f"{value:.3g}" if value >= 1e6 else f"{value:,.1f}"
-    return f"{value:,.2f}" if value == 0 or abs(value) >= 0.1 else f"{float(value):.3g}"
+    return f"{value:,.2f}" if value == 0 or abs(float(value)) >= 0.1 else f"{float(value):.3g}"
 
 
 def _cell(column: str, record: Record) -> str:

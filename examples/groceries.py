@@ -16,5 +16,5 @@ con.execute("CREATE VIEW sales AS FROM transactions JOIN products USING (product
 con.sql("""
     SELECT array_to_string(itemset, ' + ') AS bundle, utility, support
     FROM hui_mine('sales', basket := 'basket_id', item := 'product_type', utility := 'sales_value',
-                  nulls := 'skip', top_k := 5, min_length := 2, min_lift := 3)
+                  nulls := 'skip', top_k := 5, min_length := 2, max_length := 2, min_lift := 3)
 """).show(max_width=120, max_col_width=80)

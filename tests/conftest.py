@@ -16,7 +16,7 @@ settings.register_profile(
     deadline=None,
     max_examples=150,
     suppress_health_check=list(HealthCheck),
-    phases=[Phase.generate] if os.environ.get("NO_SHRINK") else list(Phase),
+    phases=[Phase.generate] if os.environ.get("NO_SHRINK") else list(Phase),  # for a quick answer
 )
 settings.register_profile(
     "thorough", settings.get_profile("seeded"), derandomize=False, max_examples=3000

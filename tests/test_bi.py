@@ -8,9 +8,9 @@ from pathlib import Path
 
 import duckdb
 import pytest
+import shop
 
 import duckhui
-import shop
 from duckhui.store.stream_layout import VIEWS
 
 EXAMPLES = Path(__file__).parent.parent / "examples"

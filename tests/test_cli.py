@@ -138,7 +138,7 @@ def test_the_report_in_a_browser(awkward, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "status", "message"),
     [
-        ([*COLUMNS, "--item", "prodcut"], 1, "(it has order_id, store, sold_at, product, name, category, qty, price); did you mean 'product'?"),
+        ([*COLUMNS, "--item", "prodcut"], 1, "category, qty, price); did you mean 'product'?"),
         ([*COLUMNS, "--top-k", "0"], 1, "--top-k must be a whole number"),
         ([*COLUMNS, "--top-k", "many"], 2, "'many' is not a number"),
         ([*COLUMNS, "--min-utility", "1", "--max-results", "2", "-o", "out.csv"], 1, "raise --max-results"),

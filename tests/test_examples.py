@@ -15,7 +15,7 @@ ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples"
 PRINTS = {
     "category_rollup.sql": "[Bakery, Drinks]",
-    "groceries.py": "CIGARETTES",
+    "groceries.py": "SHREDDED CHEESE",
     "losses.sql": "-42",
     "nightly_stream.py": "Green tea + Jam + Scone",
     "netting_returns.sql": "55",

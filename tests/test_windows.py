@@ -45,9 +45,9 @@ def test_count_windows(shared_con, lines, drawn, slide, span):
 @st.composite
 def timed_sales(draw):
     """Bursts and gaps around month ends, a leap day and both changes of the clock."""
-    count, unit, hours = draw(
-        st.sampled_from([(1, "hour", 1), (5, "hour", 5), (1, "day", 24), (1, "week", 168), (1, "month", 730), (3, "month", 2190)])
-    )  # fmt: skip
+    slides = [(1, "hour", 1), (5, "hour", 5), (1, "day", 24), (1, "week", 168)]
+    slides += [(1, "month", 730), (3, "month", 2190)]
+    count, unit, hours = draw(st.sampled_from(slides))
     start = draw(
         st.sampled_from(["1999-12-31", "2024-02-28", "2024-03-30 21:00", "2024-10-26 21:00"])
     )

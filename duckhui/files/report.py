@@ -18,7 +18,8 @@ _PAGE = """<!DOCTYPE html>
 body {{ font: 15px system-ui, sans-serif; color: #222; max-width: 75rem; margin: 2rem auto; padding: 0 1rem }}
 svg {{ max-width: 100%; height: auto }}
 table {{ border-collapse: collapse; margin-top: 1.5rem }}
-th, td {{ padding: .35rem .7rem; border-bottom: 1px solid #ddd; text-align: left; vertical-align: top; white-space: pre-line }}
+th, td {{ padding: .35rem .7rem; border-bottom: 1px solid #ddd }}
+th, td {{ text-align: left; vertical-align: top; white-space: pre-line }}
 .number {{ text-align: right; font-variant-numeric: tabular-nums }}
 p {{ color: #555 }}
 </style>

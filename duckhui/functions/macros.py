@@ -43,7 +43,7 @@ def _passed(name: str) -> str:
     """Python has no faithful form for some values, such as a month, so those cross as text."""
     check = OPTIONS[name].check
     if check is checks.items:
-        return f"CASE WHEN typeof({name}) LIKE '%]' OR {name} IS NULL THEN {name}::VARCHAR[] ELSE [{name}::VARCHAR] END"  # noqa: E501
+        return f"CASE WHEN typeof({name}) LIKE '%]' OR {name} IS NULL THEN {name}::VARCHAR[] ELSE [{name}::VARCHAR] END"
     return f"{name}::VARCHAR" if check in (checks.span, checks.moment) else name
 
 

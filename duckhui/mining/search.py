@@ -166,7 +166,7 @@ def _can_list_subsets(goal: Goal, space: Workspace, length: int) -> bool:
     ratios = goal.min_lift + goal.min_bond + goal.min_all_confidence
     if size > _LONGEST_LISTED or goal.kind != ALL or goal.top_k > 0:
         return False
-    return (  # type: ignore[no-any-return]
+    return (
         ratios + goal.min_rule_confidence + goal.min_rule_lift == 0
         and state.found + (1 << size) <= len(log.found)
         and state.logged_items + length + (1 << size) <= len(log.items)
@@ -186,7 +186,7 @@ def _list_subsets(census: Census, goal: Goal, space: Workspace, length: int) -> 
     gains_from[len(items)] = 0
     for place in range(len(items) - 1, -1, -1):
         gains_from[place] = gains_from[place + 1] + max(units[place], 0)
-    utility, support = row.path_utility, np.int64(row.weight)
+    utility, support = row.path_utility, row.weight
     picked = place = 0
     while True:
         can_grow = place < len(items) and length + picked < goal.max_length
@@ -198,7 +198,7 @@ def _list_subsets(census: Census, goal: Goal, space: Workspace, length: int) -> 
             if utility >= goal.min_utility and length + picked >= goal.min_length:
                 _log_result(
                     census, Itemset(path, length + picked, utility, support), space.log, state
-                )  # type: ignore[arg-type]
+                )
         elif picked == 0:
             return
         else:
@@ -210,8 +210,7 @@ def _list_subsets(census: Census, goal: Goal, space: Workspace, length: int) -> 
 
 @helper
 def _with_row(forest: Forest, row: Any, path: Array, length: int) -> Itemset:
-    utility, support = row.path_utility, 0
-    support += row.weight
+    utility, support = row.path_utility, row.weight + 0  # As wide as any other support.
     for entry in range(row.live, row.stop):
         path[length] = forest.items[entry]
         length += 1

@@ -7,7 +7,6 @@ from duckhui.mining.itemsets import Itemsets
 from duckhui.mining.jit import Array
 from duckhui.mining.walker import NO_RIVAL
 
-
 # Among long baskets the threshold can creep up through millions of itemsets that are each beaten
 # soon after. Then the search leaps to a multiple of it. If the k best fall short of that guess, it
 # runs again from the threshold it has proved, with the next, smaller leap.

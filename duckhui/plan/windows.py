@@ -48,10 +48,12 @@ def same_period(sales: Sales, left: str, right: str) -> str:
     return sales.same_group(left, right) if isinstance(sales.request.slide, int) else ""
 
 
-def add_window_scopes(sales: Sales, *, fingerprints: bool = False, frozen: Frozen | None = None) -> None:
+def add_window_scopes(
+    sales: Sales, *, fingerprints: bool = False, frozen: Frozen | None = None
+) -> None:
     """_hui_windows: every window. _hui_scopes: those with baskets, for each group.
 
-    Streams ask for a fingerprint of each partition's lines. 
+    Streams ask for a fingerprint of each partition's lines.
     """
     more_sums = f", sum({sales.row_hash}) AS fingerprint, count(*) AS line_count" * fingerprints
     more_part_sums = ", sum(fingerprint) AS fingerprint" * fingerprints
@@ -127,7 +129,9 @@ def _add_time_windows(sales: Sales, span: int, more_part_sums: str, frozen: Froz
     parts = "_hui_parts"
     if frozen:
         # The frozen partitions still say where the windows start.
-        earliest = f"SELECT min(slot) AS slot, min(ts) AS first_ts FROM {slotted} HAVING count(*) > 0"
+        earliest = (
+            f"SELECT min(slot) AS slot, min(ts) AS first_ts FROM {slotted} HAVING count(*) > 0"
+        )
         parts = f"(FROM _hui_parts UNION ALL BY NAME {frozen.stored} UNION ALL BY NAME {earliest})"
         slotted = f"(FROM {slotted} WHERE slot >= {frozen.before_slot})"
     add_baskets(sales, slotted, "slot")

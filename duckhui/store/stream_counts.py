@@ -44,13 +44,17 @@ class Counter:
             fresh.add_query("sets", f"FROM {bench.table(sets, pipeline)}")
             fresh.add_query("asked", f"FROM {asked}")
             # Few lines have these items, so drop the rest before they are matched to baskets.
-            items = bench.table(f"SELECT item FROM {self._schema}._items WHERE {counting.USED_BY_SETS}", fresh)
+            items = bench.table(
+                f"SELECT item FROM {self._schema}._items WHERE {counting.USED_BY_SETS}", fresh
+            )
             lines = fresh.render("input/lines", units=sales.units.encode())
             fresh.add_query("lines", f"{lines} WHERE coalesce(item IN (FROM {items}), false)")
             add_own_cells(fresh, self._schema, counting.USED_BY_SETS)
             counting.add_counting(sales, fresh, budget, with_members=True)
             # In tables, DuckDB sees their true sizes and hashes the smaller side of each join.
-            bench.keep(fresh, "items", "cells", "anchors", "wanted", "affordable", "leads", "matches")
+            bench.keep(
+                fresh, "items", "cells", "anchors", "wanted", "affordable", "leads", "matches"
+            )
             bench.run(fresh.render("stream/new_counts", counts=self.table), fresh)
         pipeline.add("stream/known_counts", counts=self.table)
         return pipeline
