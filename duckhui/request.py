@@ -103,7 +103,7 @@ class Request:
 
     def to_json(self) -> str:
         arguments = {"function": self.function, **self.arguments()}
-        return json.dumps(arguments, default=lambda number: {"fraction": str(number)})
+        return json.dumps(arguments, default=_json_number)
 
     @staticmethod
     def from_json(text: str) -> "Request":
@@ -112,6 +112,15 @@ class Request:
             object_hook=lambda each: Fraction(each["fraction"]) if "fraction" in each else each,
         )
         return make_request(arguments.pop("function"), arguments)
+
+
+def _json_number(number: Fraction) -> Any:
+    """As plain as it can be without a change of value."""
+    if number.denominator == 1:
+        return int(number)
+    if float(number) > 0 and checks.amount(float(number)) == number:
+        return float(number)
+    return {"fraction": str(number)}
 
 
 class Option(NamedTuple):

@@ -87,9 +87,10 @@ class Watch:
         self._done += fraction * self.portion
 
     def report(self) -> None:
+        if self._done > 0:
+            self.say(f"{min(self._done, 0.99):.0%} searched, {self._found:,} itemsets")
+
+    def say(self, status: str) -> None:
         seconds = time.time() - self.started
-        if seconds > _QUIET_SECONDS and self._done > 0:
-            self._line.show(
-                f"duckhui: {min(self._done, 0.99):.0%} searched, "
-                f"{self._found:,} itemsets, {seconds:.0f} s"
-            )
+        if seconds > _QUIET_SECONDS:
+            self._line.show(f"duckhui: {status}, {seconds:.0f} s")

@@ -163,6 +163,12 @@ def test_a_failed_write_keeps_the_old_file(run):
     assert Path("out.xlsx").read_text() == "old"
 
 
+def test_sql_replaces_its_output_but_not_its_input(run):
+    for _ in range(2):
+        run("sql", "SELECT * FROM 'sales.csv'", "-o", "copy.csv")
+    assert "is the input" in run("sql", "FROM '*.csv'", "-o", "copy.csv", status=1).err
+
+
 def test_a_database_from_start_to_dashboard(run):
     run(
         "generate",

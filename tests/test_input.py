@@ -128,6 +128,15 @@ def test_a_glob_keeps_the_decimals_of_later_files(con, tmp_path):
     assert shop.mined(con, source=f"{tmp_path}/*.parquet", top_k=1)[0][1] * 10 == 14
 
 
+def test_a_long_top_k_comes_in_order(con):
+    duckhui.generate("sales", baskets=2000, con=con)
+    rows = con.execute(
+        "SELECT -utility, len(itemset), itemset FROM hui_mine('sales', top_k := 200000)"
+    ).fetchall()
+    assert len(rows) == 200_000
+    assert rows == sorted(rows)
+
+
 def test_settings_do_not_change_results(sales):
     sales.execute("SET default_order = 'desc'; SET integer_division = true")
     assert [row[0] for row in shop.mined(sales, top_k=3)] == [("a",), ("a", "b"), ("b",)]

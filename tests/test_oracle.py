@@ -76,6 +76,19 @@ def test_groups_are_mined_alone(shared_con, stores, options):
             assert share == pytest.approx(naive.ratio(utility, naive.total(baskets)))
 
 
+@pytest.mark.parametrize("kind", ["all", "closed"])
+def test_more_items_than_a_row_code_has_bits(con, kind):
+    chance = random.Random(1)
+    others = [f"x{number}" for number in range(90)]
+    baskets = [
+        {"hub": 1} | {item: chance.randint(1, 9) for item in chance.sample(others, 3)}
+        for _ in range(150)
+    ]
+    lines = shop.lines_of(*baskets, *baskets[:50])
+    shop.load(con, lines)
+    check(con, lines, {"min_utility": 1, "kind": kind})
+
+
 @pytest.mark.parametrize("seed", range(6))
 @pytest.mark.parametrize(
     "options",

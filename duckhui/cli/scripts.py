@@ -11,6 +11,7 @@ from duckhui.calls import held_rows
 from duckhui.cli import output as out
 from duckhui.display import visible
 from duckhui.errors import Error, OptionError, StoreError
+from duckhui.plan.source import is_file
 
 _ROWS_SHOWN = 1000
 
@@ -31,7 +32,8 @@ def run(
 ) -> None:
     """Every result is shown as a table. Only the last goes to a file or into a format."""
     text = _text_of(query)
-    out.check_destination(output, format_, database, *re.findall(r"[^'\"\n]+", text), *text.split())
+    files = filter(is_file, [*re.split(r"['\"]", text), *text.split()])
+    out.check_destination(output, format_, database, *(file for file in files if len(file) < 255))
     if output and output.suffix.lower() == ".html":
         raise OptionError("A report comes from duckhui mine, windows, changes or rules.")
     with out.opened(database, read_only) as con:

@@ -16,10 +16,9 @@ from duckhui.mining.baskets import Baskets
 from duckhui.mining.coui import Mined
 from duckhui.mining.ranges import StoredBaskets, mine_in_ranges
 from duckhui.plan.catalog import find_stored
+from duckhui.plan.coui import BYTES_PER_LINE
 from duckhui.plan.index import stale
 
-# A range gets about a fifth of memory_limit. DuckDB's own cache may fill all of that limit.
-BYTES_PER_LINE = 320
 _BATCH_LINES = 1_000_000
 
 

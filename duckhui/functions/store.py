@@ -18,7 +18,7 @@ def act(job_text: pa.ChunkedArray, fingerprint: pa.ChunkedArray) -> pa.Array:
     action = {"hui_refresh": lifecycle.refresh, "hui_drop": lifecycle.drop}.get(
         job.request.function, lifecycle.create
     )
-    with job.cursor() as cursor, interrupts.calling(cursor.interrupt):
+    with job.watch, job.cursor() as cursor, interrupts.calling(cursor.interrupt):
         bench = Workbench(
             cursor, DirectBinder(cursor), job.watch, job.settings, fingerprint[0].as_py()
         )

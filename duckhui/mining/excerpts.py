@@ -7,7 +7,7 @@ import numpy as np
 from duckhui.mining.baskets import Baskets
 from duckhui.mining.goal import Goal
 from duckhui.mining.itemsets import places_of, starts_of
-from duckhui.mining.jit import Array, kernel
+from duckhui.mining.jit import Array, kernel, unsigned
 from duckhui.mining.layout import BRANCH, Forest, Scratch
 from duckhui.mining.node import KEEP
 from duckhui.mining.projection import merge_suffixes
@@ -26,22 +26,28 @@ def concatenate(parts: Sequence[Baskets]) -> Baskets:
 
 
 def select(batch: Baskets, rows: Array, ranks: Array, lowest_rank: int) -> Baskets:
-    """These baskets, with only their items of `lowest_rank` and above."""
+    """These baskets, with only their items of `lowest_rank` and above. Empty ones are left out."""
     room = int((batch.starts[rows + 1] - batch.starts[rows]).sum()) + 1
     starts = np.zeros(len(rows) + 1, np.int64)
     cut = Baskets(starts, np.empty(room, np.uint32), np.empty(room, np.int64), batch.weights[rows])
-    _select(batch, rows, ranks, lowest_rank, cut)
-    return cut._replace(items=cut.items[: starts[-1]].copy(), units=cut.units[: starts[-1]].copy())
+    count = _select(batch, rows, ranks, lowest_rank, cut)
+    lines = starts[count]
+    used = (starts[: count + 1], cut.items[:lines], cut.units[:lines], cut.weights[:count])
+    return Baskets(*(array if 2 * lines > room else array.copy() for array in used))
 
 
 @kernel
-def _select(batch: Baskets, rows: Array, ranks: Array, lowest_rank: int, cut: Baskets) -> None:
-    top = 0
+def _select(batch: Baskets, rows: Array, ranks: Array, lowest_rank: int, cut: Baskets) -> int:
+    top = count = 0
     for index in range(len(rows)):
         for line in range(batch.starts[rows[index]], batch.starts[rows[index] + 1]):
-            cut.items[top], cut.units[top] = batch.items[line], batch.units[line]
-            top += ranks[batch.items[line]] >= lowest_rank
-        cut.starts[index + 1] = top
+            item = batch.items[unsigned(line)]
+            cut.items[unsigned(top)], cut.units[unsigned(top)] = item, batch.units[unsigned(line)]
+            top += ranks[item] >= lowest_rank
+        if top > cut.starts[count]:
+            cut.starts[count + 1], cut.weights[count] = top, cut.weights[index]
+            count += 1
+    return count
 
 
 def rows_by_range(batch: Baskets, range_of_item: Array) -> Iterator[tuple[int, Array]]:

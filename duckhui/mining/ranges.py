@@ -73,9 +73,7 @@ class _Ranges:
         if self._line_count > self._capacity:
             return self._with_exact_bond(goal) if goal.min_bond else self._range_by_range(goal)
         batches = (
-            excerpts.select(batch, rows, ranks, 0)
-            for batch in self._scan()
-            for _, rows in excerpts.rows_by_range(batch, np.minimum(ranks, 0, dtype=np.int64))
+            excerpts.select(batch, np.arange(batch.size), ranks, 0) for batch in self._scan()
         )
         return self._task(batches, 0, self._rank_count, goal).run(self._watch)
 

@@ -16,7 +16,8 @@ class Team:
         self._lock = threading.Lock()
         self._working = 0
         self._done = threading.Event()
-        self._failure: BaseException | None = None
+        self._called_off = False
+        self._failures: list[BaseException] = []
 
     @property
     def has_idle_thread(self) -> bool:
@@ -31,9 +32,17 @@ class Team:
                 self._watch.check()
                 self._watch.report()
         except BaseException as failure:
-            self._failure = self._failure or failure
-        if self._failure:
-            raise self._failure
+            self._fail(failure)
+        if self._failures:
+            # Popped, because a failure that is kept would keep the search's memory alive too.
+            raise self._failures.pop()
+
+    def _fail(self, failure: BaseException) -> None:
+        with self._lock:
+            if not self._called_off:
+                self._called_off = True
+                self._failures.append(failure)
+            self._jobs.clear()
 
     def add(self, *jobs: Job) -> None:
         with self._lock:
@@ -44,7 +53,7 @@ class Team:
 
     def check(self) -> None:
         """For long jobs to call often: it raises once the work is called off."""
-        if self._failure:
+        if self._called_off:
             raise _CalledOffError
 
     def _work(self) -> None:
@@ -52,11 +61,11 @@ class Team:
             try:
                 job()
             except BaseException as failure:
-                self._failure = self._failure or failure
+                self._fail(failure)
 
     def _next_job(self) -> Job | None:
         with self._lock:
-            if self._jobs and not self._failure:
+            if self._jobs and not self._called_off:
                 return self._jobs.popleft()
             if self._working == 1:
                 self._done.set()

@@ -8,8 +8,10 @@ from duckhui.plan.pipeline import literal
 from duckhui.plan.sales import Sales
 from duckhui.request import Request
 
-# DuckDB cannot spill the list that carries the lines, and the search keeps its own copies.
-BYTES_PER_LINE = 120
+# Of memory_limit, for each line in a search. The search takes about 75 outside DuckDB's books,
+# while DuckDB may fill its whole limit, which is 80% of the machine's memory by default.
+BYTES_PER_LINE = 320
+_MOST_LINES = 2**31 - 1  # in one Arrow list
 
 SPELLED_TYPES = ("INTEGER", "BIGINT", "VARCHAR")
 
@@ -43,7 +45,7 @@ def add_search(sales: Sales, *, spelled: bool = False, read_once: bool = False) 
         udf=f"_hui_search_{sales.types['item'].lower()}" if spelled else "_hui_search",
         dictionary="(SELECT item_values FROM _hui_dictionary)" if spelled else "NULL::INTEGER",
         job=job_text(request, sales.binder),
-        most_lines=settings.memory_bytes // BYTES_PER_LINE,
+        most_lines=min(settings.memory_bytes // BYTES_PER_LINE, _MOST_LINES),
         too_large=literal(too_large),
         required=item_numbers(sales, option, *request.containing, *request.antecedent),
         started=start_time(request),

@@ -96,7 +96,7 @@ def read_sales(
         conditions.append("(FROM _hui_started) > 0")
     pipeline.add(
         "input/rows",
-        stored=stored and not source.is_parquet(request.source),  # Faster to read than to copy.
+        stored=stored and not _is_faster_read_again(request, expressions.values()),
         columns=", ".join(f"{sql} AS {role}" for role, sql in values.items()),
         relation=relation,
         conditions=" AND ".join(conditions),
@@ -110,6 +110,12 @@ def read_sales(
     )
     pipeline.add("input/lines", units=units.encode())
     return sales
+
+
+def _is_faster_read_again(request: Request, expressions: Iterable[Expression]) -> bool:
+    """Parquet is, than to copy. But an expression such as a window's row number may not repeat."""
+    plain = all(each.column or each.uses == each.computes_on != frozenset() for each in expressions)
+    return plain and source.is_parquet(request.source)
 
 
 def add_clock(pipeline: Pipeline) -> None:

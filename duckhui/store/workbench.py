@@ -40,12 +40,12 @@ class Workbench:
         fingerprint: str,
     ) -> None:
         """`fingerprint` is of the source as the caller sees it."""
-        self._cursor, self.binder, self._watch = cursor, binder, watch
+        self._cursor, self.binder, self.watch = cursor, binder, watch
         self.caller, self._callers_fingerprint = caller, fingerprint
         self._numbers = itertools.count()
 
     def run(self, statement: str, pipeline: Pipeline | None = None) -> list[Any]:
-        self._watch.check()
+        self.watch.check()
         return self._cursor.execute(
             pipeline.finish_with(statement) if pipeline else statement
         ).fetchall()
