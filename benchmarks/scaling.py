@@ -97,8 +97,7 @@ def shapes(con: DuckDBPyConnection, folder: str) -> Iterator[list[str]]:
 def threads(con: DuckDBPyConnection) -> Iterator[list[str]]:
     for name, arguments in (
         ("journey_types", "min_utility := 60000, min_support := 30, kind := 'closed'"),
-        ("chess", "min_utility := 100000, min_length := 22"),
-        ("chess", "min_utility := 30000, min_length := 24, containing := [1]"),
+        ("bms", "min_utility := 2003300"),
     ):
         times = []
         for count in (1, 2):

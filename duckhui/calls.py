@@ -24,7 +24,7 @@ from duckhui.plan.stored import STORED_PLANS
 from duckhui.request import make_request
 
 _per_thread = threading.local()
-_LIMITS = re.compile("max_results|timeout|memory_limit|algorithm := 'coui'")
+_LIMITS = re.compile("max_results|timeout|memory_limit|algorithm := 'coui'|would look up")
 
 
 def run(

@@ -33,6 +33,7 @@ SIXTY = [f"{number:02}" for number in range(60)]
         ([{"a": 1}], {"top_k": 1, "containing": ["never sold"]}, {}),
         ([{"a": 3, None: 4}], {"min_utility": 1, "nulls": "skip"}, {"a": 3}),
         ([{"a": 3}], {"min_utility": 1e30}, {}),
+        ([{"a": 3, "b": 3}], {"min_utility": 5, "max_length": 1}, {}),
     ],
 )
 def test_small_cases(con, baskets, options, expected):

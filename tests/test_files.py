@@ -175,6 +175,12 @@ def test_a_workbook_id_that_turns_to_text_late(tmp_path):
     ]
 
 
+def test_a_workbook_number_beside_a_typed_decimal_comma(tmp_path):
+    path = workbook(tmp_path, Sales=[["id", "price"], [1, 1.234], [2, "2,5"]])
+    with pytest.raises(duckhui.DataError, match=r"decimal commas and also 1\.234"):
+        duckhui.read(path)
+
+
 def test_json_lines(tmp_path):
     lines = (
         '{"basket": 1, "item": 7, "utility": "$2"}\n{"basket": 1, "item": "007", "utility": 1.5}\n'

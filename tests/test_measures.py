@@ -92,6 +92,12 @@ def test_rules_between_items_that_do_not_qualify_alone(con):
     ]
 
 
+def test_many_rules_from_one_antecedent(con):
+    lines = "(SELECT i AS basket, unnest([0, i]) AS item, 1 AS utility FROM range(1, 50001) t(i))"
+    rules = duckhui.rules(lines, con=con, antecedent=[0])
+    assert rules.aggregate("count(*), max(confidence)").fetchall() == [(50_000, 1 / 50_000)]
+
+
 def test_max_results_counts_rules(con):
     shop.load(con, shop.lines_of({"a": 3, "b": 3}))
     with pytest.raises(duckdb.Error, match="more than 1 rows"):

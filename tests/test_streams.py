@@ -247,14 +247,14 @@ def test_the_stream_keeps_its_own_time_zone(con):
     con.execute("SET TimeZone = 'Asia/Tokyo'")
     shop.load(
         con,
-        [(1, "a", 1, "2024-01-01 20:00+00")],
+        [(1, "a", 1, "2024-01-01 20:00:00+00")],
         "basket INT, item TEXT, utility INT, at_ TIMESTAMPTZ",
     )
     duckhui.create_stream(
         "s", "sales", con=con, ts="at_::DATE", slide="1 day", width="1 day", top_k=1
     )
     con.execute("SET TimeZone = 'America/New_York'")
-    shop.insert(con, [(2, "a", 1, "2024-01-02 20:00+00")])
+    shop.insert(con, [(2, "a", 1, "2024-01-02 20:00:00+00")])
     refresh(con)
     assert rows(con, "SELECT window_start FROM s.itemsets") == [
         (date(2024, 1, 2),),
@@ -347,3 +347,15 @@ def test_a_failed_search_changes_nothing(stream):
     with pytest.raises(duckhui.LimitError):
         duckhui.refresh("t", con=stream)
     assert (rows(stream, "FROM t.itemsets"), rows(stream, "FROM t.windows")) == before
+
+
+def test_many_itemsets_of_a_large_catalogue(con):
+    con.execute("""
+        CREATE TABLE sales AS SELECT i // 10 AS basket, md5((hash(i) % 100000)::TEXT) AS item,
+            i % 7 + 1 AS utility FROM range(200000) t(i)
+    """)
+    con.execute("SET memory_limit = '1GB'")
+    options = {"con": con, "label": "item"}
+    duckhui.create_stream("s", "sales", slide=1000, width=2000, top_k=1000, **options)
+    assert rows(con, "SELECT count(name) FROM s.itemsets") == [(19_000,)]
+    assert len(duckhui.score("sales", "s.itemsets", **options).fetchall()) == 19_000

@@ -65,6 +65,15 @@ def read_numbers(
     return cells.convert(f"{plain}::{'BIGINT' if whole else 'DOUBLE'} * if({_NEGATIVE}, -1, 1)")
 
 
+def refuse_lone_dots(cells: Cells) -> None:
+    """Among a workbook's texts such as 2,5, the cell 1.234 may be a true number or a thousand."""
+    if doubtful := cells.example(r"regexp_full_match(value, '-?\d+\.\d+')"):
+        raise DataError(
+            f"Column {cells.name!r} has decimal commas and also {doubtful}: make its cells numbers "
+            f"or, if that dot sets off thousands, use {how_to_set('decimal', ',')}."
+        )
+
+
 def _refuse(cells: Cells, mark: str | None) -> None:
     if word := cells.example(f"NOT {_fits('.')} AND NOT {_fits(',')}"):
         raise DataError(

@@ -41,14 +41,10 @@ def read_table(
         con.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
         sheets = [_read_file(con, Path(path), expected, options) for path in paths]
         table = _stack([sheet.table for sheet in sheets], uses)
-        likely = {sheet.decimal for sheet in sheets}
-        return _with_types(
-            con,
-            table,
-            uses(table.column_names),
-            options,
-            likely.pop() if len(likely) == 1 else None,
-        )
+        marks = {sheet.decimal for sheet in sheets}
+        likely = marks.pop() if len(marks) == 1 else None
+        from_workbook = any(map(source.is_workbook, paths))
+        return _with_types(con, table, uses(table.column_names), options, likely, from_workbook)
 
 
 def _check(options: ReadOptions) -> None:
@@ -116,6 +112,7 @@ def _with_types(
     uses: dict[str, str],
     options: ReadOptions,
     likely: str | None,
+    from_workbook: bool,
 ) -> pa.Table:
     columns = {name: table[name] for name in uses}
     texts = {name: Cells(con, name, column) for name, column in columns.items() if _is_text(column)}
@@ -132,6 +129,8 @@ def _with_types(
     certain = {mark for fitting in marks.values() if len(fitting) == 1 for mark in fitting}
     for name, cells in texts.items():
         if name in marks:
+            if from_workbook and marks[name] == {","} and not options.decimal:
+                numbers.refuse_lone_dots(cells)
             mark = _likely_mark(cells, certain, likely)
             columns[name] = numbers.read_numbers(cells, marks[name], options.decimal, mark)
             continue

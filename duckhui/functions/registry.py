@@ -106,7 +106,7 @@ def connect(*arguments: Any, **keywords: Any) -> DuckDBPyConnection:
         _create_for_older_readers(**options)
         return register(quiet_in_a_pipe(duckdb.connect(*arguments, **keywords)))
     except duckdb.IOException as error:
-        if "lock" not in str(error):
+        if "set lock" not in str(error):
             raise
         raise LockedError(
             f"{options['database']} is locked by another process, such as a dashboard: close that, "

@@ -92,6 +92,8 @@ def found_rows(mined: coui.Mined, values: pa.Array | None = None) -> pa.Array:
 
 
 def _spell(numbers: Array, values: pa.Array) -> pa.Array:
+    if len(numbers) == 0:
+        return values.slice(0, 0)  # An empty dictionary array is a fatal error in DuckDB 1.4.
     if pa.types.is_integer(values.type):
         own = arrays.to_numpy(values)
         spelled, view = arrays.blank(len(numbers), own.dtype)

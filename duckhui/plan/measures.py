@@ -23,16 +23,15 @@ def plan_score(sales: Sales) -> str:
     _add_given_itemsets(sales)
     add_cells(pipeline)
     add_counting(sales, pipeline, with_members=True)
-    label, labels = "", ""
+    label, labels, label_join = "", "", ""
     if sales.request.label:
-        label = (
-            ", label: coalesce((SELECT item_labels FROM _hui_dictionary)[item_id], member::VARCHAR)"
-        )
+        label = ", label: coalesce(label, member::VARCHAR)"
+        label_join = "LEFT JOIN _hui_labels USING (item)"
         labels = (
             ", list_transform(list_sort(members, 'ASC'), lambda member: member.label) AS labels"
         )
     pipeline.add("measures/postings", stored=True)
-    pipeline.add("measures/member_facts", stored=True, label=label)
+    pipeline.add("measures/member_facts", stored=True, label=label, label_join=label_join)
     pipeline.add("measures/covered", stored=True)
     pipeline.add("search/answer", name="covers", relation="_hui_covered")
     return pipeline.finish(
@@ -107,6 +106,7 @@ def plan_rules(sales: Sales) -> str:
     pipeline.add("measures/rule_asked", name="asked")
     add_cells(pipeline)
     add_counting(sales, pipeline, with_members=True)
+    pipeline.add("measures/measured", stored=True)
     pipeline.add(
         "measures/rules",
         stored=True,

@@ -60,7 +60,7 @@ def add_algorithm(sales: Sales, algorithm: str) -> None:
 def finish_result(sales: Sales, window_columns: str = "", *, spelled: bool = False) -> str:
     found = "_hui_found JOIN _hui_scopes USING (scope)"
     if not sales.groups and not window_columns:  # A join counts, with a million results.
-        found = "_hui_found, (SELECT any_value(total) AS total FROM _hui_scopes)"
+        found = "_hui_found CROSS JOIN (SELECT any_value(total) AS total FROM _hui_scopes)"
     ending = _BEST_FIRST if sales.request.top_k else ""
     if sales.request.algorithm in _BY_CANDIDATES:
         ending = f"WHERE {within_max_results(sales, '_hui_found')}"
@@ -70,7 +70,7 @@ def finish_result(sales: Sales, window_columns: str = "", *, spelled: bool = Fal
         utility=sales.units.decode("units"),
         labels=labels_column(sales),
         itemset="items" if spelled else "list_transform(items, lambda id: item_values[id])",
-        found=found if spelled else f"{found}, _hui_dictionary",
+        found=found if spelled else f"({found}) LEFT JOIN _hui_dictionary ON true",
         ending=ending,
     )
 

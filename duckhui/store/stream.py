@@ -177,4 +177,8 @@ class _Refresh:
             self._pipeline.add("search/labels")
             self._run(self._pipeline.render("stream/relabel"))
             which = "true"
-        self._run(self._pipeline.render("stream/rename", which=which))
+        # Not an UPDATE: on a list column of many uncommitted rows, that crashes DuckDB 1.4.
+        renamed = self._bench.table(self._pipeline.render("stream/renamed", which=which))
+        itemsets = f"{self._schema}._itemsets"
+        self._run(f"DELETE FROM {itemsets} WHERE itemset_id IN (SELECT itemset_id FROM {renamed})")
+        self._run(f"INSERT INTO {itemsets} FROM {renamed}")

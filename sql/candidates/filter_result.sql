@@ -4,5 +4,7 @@ SELECT
     slot - (SELECT min(slot) FROM _hui_parts) + 1 AS start,
     $twu AS twu
     $labels
-FROM _hui_cumulative_filter JOIN _hui_scopes USING (scope) JOIN _hui_ordinals USING (ordinal), _hui_dictionary, _hui_scale
+FROM _hui_cumulative_filter JOIN _hui_scopes USING (scope) JOIN _hui_ordinals USING (ordinal)
+CROSS JOIN _hui_scale
+LEFT JOIN _hui_dictionary ON true
 ORDER BY scope ASC, low ASC, high ASC

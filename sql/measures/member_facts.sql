@@ -12,4 +12,5 @@ FROM _hui_members
 JOIN _hui_asked USING (set_id)
 LEFT JOIN _hui_member_units USING (set_id, part, item_id)
 LEFT JOIN _hui_postings USING (part, item_id)
+$label_join
 GROUP BY set_id, part

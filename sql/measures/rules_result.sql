@@ -9,6 +9,8 @@ SELECT
     CASE WHEN antecedent_units > 0 THEN (units - consequent_units)::DOUBLE / antecedent_units END AS utility_confidence,
     lift
     $labels
-FROM _hui_rules AS rule JOIN _hui_scopes USING (scope), _hui_dictionary, _hui_scale
+FROM _hui_rules AS rule JOIN _hui_scopes USING (scope)
+CROSS JOIN _hui_scale
+LEFT JOIN _hui_dictionary ON true
 WHERE $within_max_results
 ORDER BY scope ASC, units DESC, len(items) ASC, items ASC, rule.consequent ASC

@@ -10,6 +10,8 @@ SELECT
 FROM (
     SELECT move.*, window_start, window_end, complete
     FROM _hui_changes AS move JOIN _hui_windows AS frame ON move.window_slot = frame.window_slot $move_in_frame
-), _hui_dictionary, _hui_scale
+)
+CROSS JOIN _hui_scale
+LEFT JOIN _hui_dictionary ON true
 WHERE $within_max_results
 ORDER BY ${group_order}window_slot ASC, units DESC, len(items) ASC, items ASC
