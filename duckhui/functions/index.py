@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from duckhui.errors import StoreError
+from duckhui.errors import LimitError, StoreError
 from duckhui.functions import arrays
 from duckhui.functions.binders import first_row
 from duckhui.functions.jobs import read_job
@@ -33,6 +33,8 @@ def search_index(
     job = read_job(job_text, started)
     numbers, positions, frequencies = arrays.fields(hopeful)
     basket_count, min_utility, min_support = (int(each[0]) for each in arrays.fields(scope))
+    if basket_count >= 2**32:
+        raise LimitError("An index can be mined up to 4 billion baskets: index a part of the data.")
     goal = make_goal(job.request)._replace(min_utility=min_utility, min_support=min_support)
     capacity = job.settings.memory_bytes // BYTES_PER_LINE
     with job.watch, job.cursor() as cursor:
