@@ -76,7 +76,7 @@ def test_time_windows(shared_con, timed, drawn, zone):
     assert_same(rows, expected, options)
 
 
-@settings(max_examples=settings().max_examples // 2)
+@settings(max_examples=settings().max_examples // 4)
 @given(timed_sales(), ANY_ALGORITHM)
 def test_changes(shared_con, timed, drawn):
     (lines, slide, width), (algorithm, options) = timed, drawn

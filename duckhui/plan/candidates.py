@@ -49,10 +49,10 @@ def _few_pairs(sales: Sales, cells: str) -> str:
     )
 
 
-def add_pair_twus(sales: Sales, cells: str) -> None:
+def add_pair_twus(sales: Sales, cells: str, more: str = "") -> None:
     pipeline = sales.pipeline
     pipeline.add_query("pairable", f"FROM {cells} WHERE {_few_pairs(sales, cells)}", stored=True)
-    pipeline.add("candidates/pair_twus", stored=True, in_time=sales.in_time("basket_id"))
+    pipeline.add("candidates/pair_twus", stored=True, in_time=sales.in_time("basket_id"), more=more)
 
 
 def add_cumulative_filter(sales: Sales) -> None:

@@ -46,13 +46,15 @@ def mine_by_thui(bench: Workbench, sales: Sales, schema: str, counter: Counter) 
     )
     pipeline.add_query(
         "pair_twus",
-        f"SELECT part, low, high, twu FROM {schema}._pair_twus JOIN {known} USING (digest)",
+        f"SELECT part, low, high, twu, gain FROM {schema}._pair_twus JOIN {known} USING (digest)",
     )
     bench.keep(pipeline, "singles", "cumulative_filter")
     bench.run(f"DELETE FROM {schema}._filter")
     bench.run(pipeline.render("stream/new_filter", twu=sales.units.decode("twu")), pipeline)
-    pipeline.add("stream/confirmed_pairs", stored=True, name="pairs")
-    totals = counter.totals(bench.table("FROM _hui_candidates", pipeline), candidates.BUDGET)
+    pairs = bench.table(pipeline.render("stream/confirmed_pairs"), pipeline)
+    pipeline.add_query("pairs", f"SELECT scope, [low, high] AS items FROM {pairs}")
+    promising = bench.table(pipeline.render("stream/promising", pairs=pairs), pipeline)
+    totals = counter.totals(promising, candidates.BUDGET)
     pipeline.add_query("longer_totals", f"FROM {totals}")
     return bench.table(f"FROM _hui_found WHERE {within_max_results(sales, '_hui_found')}", pipeline)
 
@@ -71,11 +73,12 @@ def _count_new_partitions(bench: Workbench, sales: Sales, schema: str) -> None:
     add_own_cells(pipeline, schema, "true")
     bench.keep(pipeline, "cells")
     pipeline.add("candidates/item_counts")
-    candidates.add_pair_twus(sales, "_hui_cells")  # Any item may be hopeful in a later window.
+    gain = ", sum(greatest(low.units, 0) + greatest(high.units, 0)) AS gain"
+    candidates.add_pair_twus(sales, "_hui_cells", gain)  # Any item may be hopeful later.
     bench.run(f"DELETE FROM {schema}._counts WHERE digest IN (SELECT digest FROM {new})")
     for table, columns, step in (
         ("_counts", "[item_id], units, support, twu, [units]", "_hui_item_counts"),
-        ("_pair_twus", "low, high, twu", "_hui_pair_twus"),
+        ("_pair_twus", "low, high, twu, gain", "_hui_pair_twus"),
     ):
         rows = f"SELECT digest, {columns} FROM {step} JOIN {new} USING (part)"
         bench.run(f"INSERT INTO {schema}.{table} {rows}", pipeline)

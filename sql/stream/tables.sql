@@ -20,6 +20,6 @@ CREATE TABLE $schema._landmarks ($landmark_columns);
 
 -- THUI-Mine's state. A partition goes by a digest of its lines, so an edit leaves no stale count.
 CREATE TABLE $schema._counts (digest UBIGINT, items UINTEGER[], units BIGINT, support BIGINT, twu BIGINT, member_units BIGINT[]);
-CREATE TABLE $schema._pair_twus (digest UBIGINT, low UINTEGER, high UINTEGER, twu BIGINT);
+CREATE TABLE $schema._pair_twus (digest UBIGINT, low UINTEGER, high UINTEGER, twu BIGINT, gain BIGINT);
 CREATE TABLE $schema._paired (digest UBIGINT);
 CREATE TABLE $schema._filter (${group_columns}window_slot BIGINT, low UINTEGER, high UINTEGER, start_slot BIGINT, twu $utility_type);
