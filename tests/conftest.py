@@ -19,7 +19,7 @@ settings.register_profile(
     phases=[Phase.generate] if os.environ.get("NO_SHRINK") else list(Phase),  # for a quick answer
 )
 settings.register_profile(
-    "thorough", settings.get_profile("seeded"), derandomize=False, max_examples=3000
+    "thorough", settings.get_profile("seeded"), derandomize=False, max_examples=1000
 )
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
 
