@@ -123,6 +123,7 @@ def test_a_tree_that_cannot_fit_is_an_error(con, monkeypatch):
         "DELETE FROM sales",
         "INSERT INTO sales FROM sales LIMIT 1",
         "ALTER TABLE sales ALTER utility TYPE DECIMAL(9, 2)",
+        "ALTER TABLE sales ALTER utility TYPE DECIMAL(9, 2) USING utility / 100",
     ],
 )
 def test_a_changed_source_never_gives_old_answers(paper, change):

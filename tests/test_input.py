@@ -169,6 +169,22 @@ class TestCsv:
         with pytest.raises(duckdb.Error, match=r"'price'.*duckhui\.read"):
             self.mined(con, tmp_path, "basket;item;price\n1;a;1,5\n", utility="2 * price", top_k=1)
 
+    @pytest.mark.parametrize(
+        ("rows", "expected"),
+        [
+            ("#1,1,a\n#1,2,b\n2,4,a\n3,8,a\n", {"a": 13, "b": 2}),
+            ("1,1,tea #1\n2,2,tea #2\n3,4,tea #1\n", {"tea #1": 5, "tea #2": 2}),
+            ("1,1,'a\n2,2,a'\n3,4,b\n", {"'a": 1, "a'": 2, "b": 4}),
+        ],
+    )
+    def test_no_row_is_taken_for_a_comment_or_a_quote(self, con, tmp_path, rows, expected):
+        found = self.mined(con, tmp_path, f"basket,utility,item\n{rows}", top_k=9, max_length=1)
+        assert {item: utility for (item,), utility, _ in found} == expected
+
+    def test_a_short_row_is_not_skipped(self, con, tmp_path):
+        with pytest.raises(duckdb.Error, match="rows differ in their number of fields"):
+            self.mined(con, tmp_path, "basket,item,utility\n1,a,1\n#2,a\n3,a,8\n", top_k=1)
+
     def test_access_settings_hold(self, con, tmp_path):
         con.execute("SET enable_external_access = false")
         with pytest.raises(duckdb.Error, match="disabled by configuration"):

@@ -12,7 +12,19 @@ CURE = "load the file with duckhui.read"
 
 
 def as_text(path: str) -> str:
-    return f"read_csv({literal(path)}, all_varchar = true, header = true, union_by_name = true)"
+    # Only the delimiter is left to DuckDB. It would also guess that the order #1001 is a comment,
+    # that ' is a quote or that the first rows are a title, and so lose rows without an error.
+    fixed = """header = true, skip = 0, comment = '', quote = '"', escape = '"'"""
+    return f"read_csv({literal(path)}, all_varchar = true, union_by_name = true, {fixed})"
+
+
+def check_split(path: str, columns: Columns) -> None:
+    """Where no delimiter fits every row, DuckDB reads each line as one field."""
+    if len(columns) == 1:
+        raise DataError(
+            f"{path} reads as one column, so its rows differ in their number of fields, or it "
+            f"starts with a title: correct it, or {CURE}."
+        )
 
 
 def with_types(

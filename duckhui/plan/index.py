@@ -9,7 +9,7 @@ from duckhui.plan.coui import job_text, start_time
 from duckhui.plan.items import add_dictionary, item_numbers
 from duckhui.plan.mine import finish_result
 from duckhui.plan.pipeline import Pipeline, literal
-from duckhui.plan.sales import Sales, add_clock, fingerprint_query
+from duckhui.plan.sales import Sales, add_clock, read_sales
 from duckhui.plan.scopes import add_scopes
 from duckhui.plan.units import Units
 from duckhui.request import Request
@@ -28,11 +28,14 @@ def plan_mine_index(request: Request, binder: Binder) -> str:
     pipeline = Pipeline(groups="", named_groups="", schema=stored.schema)
     types = stored.column_types
     sales = Sales(request, binder, pipeline, types, {}, Units(types["utility"]))
+    today = read_sales(stored.request, binder, stored=False)
+    if today.types != types:  # A fingerprint misses this: 150 and 1.50 are stored alike.
+        raise StoreError(stale(stored.name))
     add_clock(pipeline)
     pipeline.add(
         "index/scale",
         stored=True,
-        fingerprint=fingerprint_query(stored.request, binder),
+        fingerprint=today.fingerprint_query,
         stale=literal(stale(stored.name)),
     )
     excluded, has_included_item = "false", "true"

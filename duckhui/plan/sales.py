@@ -43,6 +43,10 @@ class Sales:
         # Hashed twice, because the sum of DuckDB's combined hashes can miss a swap of two values.
         return f"hash(hash({', '.join(self.types)}))"
 
+    @property
+    def fingerprint_query(self) -> str:
+        return self.pipeline.finish("store/fingerprint", row_hash=self.row_hash)
+
     def groups_of(self, table: str) -> str:
         """The start of a select list."""
         return "".join(f"{table}.{key}, " for key in self.groups)
@@ -122,16 +126,13 @@ def add_clock(pipeline: Pipeline) -> None:
     pipeline.add_query("started", f"SELECT {CLOCK} AS started", stored=True)
 
 
-def fingerprint_query(request: Request, binder: Binder) -> str:
-    sales = read_sales(request, binder, stored=False)
-    return sales.pipeline.finish("store/fingerprint", row_hash=sales.row_hash)
-
-
 def _bind(request: Request, binder: Binder) -> tuple[str, dict[str, Expression], Columns]:
     """The source's FROM clause, and the expression and type for each role."""
     is_csv = source.is_csv(request.source)
     relation = csv.as_text(request.source) if is_csv else source.relation("source", request.source)
     columns = binder.columns(f"SELECT * FROM {relation}")
+    if is_csv:
+        csv.check_split(request.source, columns)
     expressions = resolve_roles(request, list(columns))
     if is_csv:
         relation, columns = csv.with_types(request.source, expressions, binder)

@@ -13,7 +13,7 @@ from duckhui.plan.catalog import find_stored, schema_of, stored_names
 from duckhui.plan.coui import job_text
 from duckhui.plan.index import plan_mine_index
 from duckhui.plan.pipeline import Pipeline, literal, render
-from duckhui.plan.sales import fingerprint_query
+from duckhui.plan.sales import read_sales
 from duckhui.request import Request
 
 _NO_META = """SELECT NULL::VARCHAR AS name, NULL::VARCHAR AS kind, NULL::VARCHAR AS request,
@@ -26,12 +26,16 @@ def _plan_create(request: Request, binder: Binder) -> str:
         # A later refresh may run in another folder.
         path = os.path.abspath(os.path.expanduser(request.source))
         request = dataclasses.replace(request, source=path)
-    return _store_call(request, binder, f"({fingerprint_query(request, binder)})")
+    return _store_call(request, binder, _fingerprint(request, binder))
 
 
 def _plan_refresh(request: Request, binder: Binder) -> str:
     stored = find_stored(binder.ask, binder.settings.database, request.name)
-    return _store_call(request, binder, f"({fingerprint_query(stored.request, binder)})")
+    return _store_call(request, binder, _fingerprint(stored.request, binder))
+
+
+def _fingerprint(request: Request, binder: Binder) -> str:
+    return f"({read_sales(request, binder, stored=False).fingerprint_query})"
 
 
 def _plan_drop(request: Request, binder: Binder) -> str:

@@ -16,8 +16,7 @@ def refresh(bench: Workbench, stored: Stored, request: Request) -> Report:
         raise OptionError(f"since is for streams, and {stored.name!r} is an index.")
     sales = bench.read_source(stored)
     sales.pipeline.shared_slots["schema"] = stored.schema
-    query = sales.pipeline.render("store/fingerprint", row_hash=sales.row_hash)
-    fingerprint: str = bench.value(query, sales.pipeline)
+    fingerprint: str = bench.value(sales.fingerprint_query)
     bench.confirm_rows(stored, fingerprint)
     unchanged = (fingerprint, sales.types) == (stored.fingerprint, stored.column_types)
     if unchanged and not request.rebuild:

@@ -12,7 +12,7 @@ from duckhui.errors import StoreError, sentence
 from duckhui.plan.binder import Binder, Settings
 from duckhui.plan.catalog import Stored, schema_of
 from duckhui.plan.pipeline import Pipeline, literal
-from duckhui.plan.sales import Sales, fingerprint_query, read_sales
+from duckhui.plan.sales import Sales, read_sales
 from duckhui.watch import Watch
 
 _UNSEEN = (
@@ -95,7 +95,8 @@ class Workbench:
         if fingerprint != self._callers_fingerprint and stored.time_zone != self.caller.TimeZone:
             # The same rows may only look different, as 'sold_at::DATE' does.
             self._set_time_zone(self.caller.TimeZone)
-            fingerprint = self.value(fingerprint_query(stored.request, self.binder))
+            sales = read_sales(stored.request, self.binder, stored=False)
+            fingerprint = self.value(sales.fingerprint_query)
             self._set_time_zone(stored.time_zone)
         if fingerprint != self._callers_fingerprint:
             raise StoreError(
