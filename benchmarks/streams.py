@@ -50,23 +50,19 @@ def daily(con: DuckDBPyConnection) -> None:
 def large(con: DuckDBPyConnection) -> None:
     duckhui.generate("everything", baskets=3_300_000, start="2024-01-01", days=33, con=con)
     rows = []
-    for share in (0.005, 0.01):
+    for share in (0.0025, 0.005, 0.01):
         window = "(FROM everything WHERE ts >= ''2024-01-02'' AND ts < ''2024-02-01'')"
         afresh = min(
             query_seconds(con, f"FROM hui_mine('{window}', min_share := {share})", 1)
             for _ in range(2)
         )
-        start(con, 30, width="30 days", min_share=share, algorithm="thui")
-        slide = statistics.median(feed(con, day, False) for day in (31, 32, 33))
-        rows.append(
-            [
-                f"{share:.1%}",
-                format_seconds(afresh),
-                format_seconds(slide),
-                format_ratio(afresh / slide),
-            ]
-        )
-    print_table(["3M baskets, `min_share`", "`hui_mine`", "One slide, `thui`", "Speed-up"], rows)
+        rows.append([f"{share:.2%}", format_seconds(afresh)])
+        for algorithm in ("auto", "thui"):
+            start(con, 30, width="30 days", min_share=share, algorithm=algorithm)
+            slide = statistics.median(feed(con, day, False) for day in (31, 32, 33))
+            rows[-1] += [format_seconds(slide), format_ratio(afresh / slide)]
+    header = ["3M baskets, `min_share`", "`hui_mine`", "One slide", "Speed-up"]
+    print_table([*header, "Under `thui`", "Speed-up"], rows)
 
 
 def main() -> None:

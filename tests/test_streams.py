@@ -1,8 +1,9 @@
 """Streams equal hui_windows after any change, and keep what is the user's."""
 
 import contextlib
+import random
 import tempfile
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from pathlib import Path
 
 import duckdb
@@ -13,6 +14,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule
 
 import duckhui
+from duckhui.store import stream_leaders
 
 COLUMNS = "basket INTEGER, item VARCHAR, utility DECIMAL(9, 2), ts DATE, store INTEGER"
 DAILY = {"ts": "ts", "slide": "1 day", "width": "3 days"}
@@ -43,6 +45,7 @@ class Shop(RuleBasedStateMachine):
         options=st.sampled_from(
             [
                 DAILY | {"min_utility": 6},
+                DAILY | {"min_share": 0.4, "min_support": 2, "group_by": "store"},
                 DAILY | {"min_utility": 6, "algorithm": "thui"},
                 DAILY | {"min_share": 0.3, "algorithm": "thui", "group_by": "store"},
                 DAILY | {"top_k": 2, "group_by": "store", "label": "upper(item)"},
@@ -54,6 +57,10 @@ class Shop(RuleBasedStateMachine):
         first=st.lists(baskets, max_size=6),
     )
     def open_shop(self, options, first):
+        # Tiny partitions are not worth a search of their own, so insist.
+        self.patch = pytest.MonkeyPatch()
+        self.patch.setattr(stream_leaders, "FLOOR_BASKETS", 0)
+        self.patch.setattr(stream_leaders, "FEWEST_PARTS", 1)
         self.folder = tempfile.TemporaryDirectory()
         self.path = str(Path(self.folder.name, "shop.duckdb"))
         self.con, self.options = duckhui.connect(self.path), options
@@ -144,12 +151,77 @@ class Shop(RuleBasedStateMachine):
 
     def teardown(self):
         if hasattr(self, "con"):
-            with contextlib.closing(self.con), self.folder:
+            with contextlib.closing(self.con), self.folder, contextlib.ExitStack() as stack:
+                stack.callback(self.patch.undo)
                 self.refresh()
 
 
 TestShop = Shop.TestCase
 TestShop.settings = settings(max_examples=settings().max_examples // 6, stateful_step_count=14)
+
+
+@pytest.mark.parametrize(
+    ("type_", "zone", "slide", "width"),
+    [
+        ("TIMESTAMP", "UTC", "1 day", "2 days"),
+        ("TIMESTAMPTZ", "Asia/Kolkata", "2 days", "4 days"),
+        ("TIMESTAMP_NS", "UTC", "12 hours", "24 hours"),
+    ],
+)
+def test_baskets_whose_lines_are_days_apart(con, type_, zone, slide, width):
+    """Any line may be the one that dates its basket, on either side of 1970."""
+    rng = random.Random(type_)
+
+    def time(near):
+        return str(datetime(1969, 12, 26) + timedelta(hours=24 * near + rng.randint(-30, 50)))
+
+    def line():
+        basket = rng.randrange(12)
+        return basket, rng.choice("abc"), rng.randint(1, 9), time(basket)
+
+    con.execute(f"SET TimeZone = '{zone}'")
+    lines = [(-1, "a", 1, time(-3)), *(line() for _ in range(20))]
+    shop.load(con, lines, f"basket INTEGER, item VARCHAR, utility INTEGER, ts {type_}")
+    options = {"ts": "ts", "slide": slide, "width": width, "min_utility": 8, "nulls": "skip"}
+    duckhui.create_stream("s", "sales", con=con, **options)
+    for step in range(16):
+        first = f"ts = (SELECT min(ts) FROM sales WHERE basket = {rng.randrange(12)})"
+        if step == 12:
+            shop.insert(con, [(*line()[:3], None), (99, "a", 9, None)])
+        elif step == 14:
+            con.execute("DELETE FROM sales WHERE ts IS NULL")
+        elif step % 3 == 0:
+            shop.insert(con, [line()])
+        elif step % 3 == 1:
+            con.execute(f"DELETE FROM sales WHERE {first}")
+        else:
+            con.execute(f"UPDATE sales SET ts = '{time(rng.randrange(12))}' WHERE {first}")
+        refresh(con)
+        stored = rows(con, "SELECT COLUMNS(* EXCLUDE (itemset_id, name))::TEXT FROM s.itemsets")
+        expected = f"SELECT COLUMNS(*)::TEXT {shop.call('hui_windows', 'sales', **options)}"
+        assert stored == rows(con, expected)
+
+
+@pytest.mark.parametrize("most_leaders", [stream_leaders.MOST_LEADERS, 1])
+def test_large_partitions_are_searched_one_at_a_time(con, monkeypatch, most_leaders):
+    monkeypatch.setattr(stream_leaders, "MOST_LEADERS", most_leaders)
+    shape = {"baskets": 12_000, "basket_length": 4, "items": 40, "patterns": 30}
+    duckhui.generate("year", **shape, start=str(day(0)), days=6, con=con)
+    con.execute(f"CREATE TABLE sales AS FROM year WHERE ts < '{day(4)}'")
+    options = DAILY | {"min_share": 0.03, "min_length": 2}
+    duckhui.create_stream("s", "sales", con=con, **options)
+    for change in (
+        f"INSERT INTO sales FROM year WHERE ts::DATE = '{day(4)}'",
+        # A boom, which lifts itemsets that led no earlier partition.
+        "INSERT INTO sales SELECT * REPLACE (utility * (1 + 9 * (item < 9)::INT) AS utility) "
+        f"FROM year WHERE ts::DATE = '{day(5)}'",
+        f"UPDATE sales SET utility = -utility WHERE item = 3 AND ts::DATE = '{day(3)}'",
+    ):
+        con.execute(change)
+        refresh(con)
+        assert_current(con, options)
+        assert rows(con, "SELECT count(*) > 0 FROM s._leaders") == [(most_leaders > 1,)]
+        assert rows(con, "SELECT count(*) > 5 FROM s.latest") == [(True,)]
 
 
 @pytest.fixture

@@ -60,6 +60,10 @@ class Calendar:
             self.bound_type = "DATE"
         self.slides_by_days = bool(slide.months) or slide.length >= _DAY
 
+    def at_most(self, microseconds: int) -> int:
+        """The length of a partition, cut to this one, which is shorter than any month."""
+        return microseconds if self._slide.months else min(self._slide.length, microseconds)
+
     def slot(self, ts: str) -> str:
         ts = f"{ts}::{self._clock}"
         if self._slide.months:

@@ -34,9 +34,15 @@ class Sales:
     types: Columns  # of basket, item, utility, and of ts, label, group_1... if given
     groups: dict[str, str]  # group_1... and their names in the output
     units: Units
+    wanted_lines: str = "true"
 
     def copy(self) -> "Sales":
         return replace(self, pipeline=self.pipeline.copy())
+
+    def narrow(self, condition: str) -> None:
+        """Leave only the rows that meet this condition in _hui_lines."""
+        self.wanted_lines += f" AND {condition}"
+        self.pipeline.add("input/lines", units=self.units.encode(), wanted=self.wanted_lines)
 
     @property
     def row_hash(self) -> str:
@@ -112,7 +118,7 @@ def read_sales(
         may_round=str(units.is_float).lower(),
         **{role: literal(f"{role} ({getattr(request, role)})") for role in _LINE},
     )
-    pipeline.add("input/lines", units=units.encode())
+    pipeline.add("input/lines", units=units.encode(), wanted="true")
     return sales
 
 

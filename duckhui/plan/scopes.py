@@ -24,9 +24,13 @@ def add_basket_sums(sales: Sales, more: str = "") -> None:
     pipeline.add_query("basket_sums", f"FROM _hui_unchecked_sums WHERE {' AND '.join(checks)}")
 
 
+def basket_order(sales: Sales, *order: str) -> str:
+    return ", ".join(f"{key} ASC NULLS LAST" for key in (*sales.groups, *order))
+
+
 def add_baskets(sales: Sales, relation: str, *order: str) -> None:
     """_hui_baskets: numbered so that the baskets of each group and partition are consecutive."""
-    keys = ", ".join(f"{key} ASC NULLS LAST" for key in (*sales.groups, *order))
+    keys = basket_order(sales, *order)
     sales.pipeline.add(
         "scopes/baskets",
         stored=True,
@@ -40,6 +44,7 @@ def add_whole_scopes(sales: Sales) -> None:
     """One scope for each group, or one for everything."""
     add_basket_sums(sales)
     add_baskets(sales, "_hui_basket_sums")
+    sales.pipeline.add_query("parts", "SELECT DISTINCT part FROM _hui_baskets")
     sales.pipeline.add("scopes/extents")
     add_scopes(sales)
 

@@ -1,7 +1,5 @@
 """Sliding windows as scopes, by time or by a count of baskets."""
 
-from typing import NamedTuple
-
 from duckhui.errors import DataError, OptionError
 from duckhui.plan import csv, source
 from duckhui.plan.binder import is_number, is_time
@@ -16,13 +14,6 @@ MOST_WINDOWS = 100_000
 _MOST_WINDOWS_ACROSS_A_GAP, _GAP_YEARS = 10_000, 20
 
 WINDOW_COLUMNS = {"window_start", "window_end", "complete"}
-
-
-class Frozen(NamedTuple):
-    """The partitions that a stream's refresh leaves alone."""
-
-    before_slot: int
-    stored: str  # a query for their `slot` and `first_ts`, since their rows may be purged
 
 
 def span_of(request: Request) -> int:
@@ -48,32 +39,46 @@ def same_period(sales: Sales, left: str, right: str) -> str:
     return sales.same_group(left, right) if isinstance(sales.request.slide, int) else ""
 
 
-def add_window_scopes(
-    sales: Sales, *, fingerprints: bool = False, frozen: Frozen | None = None
-) -> None:
-    """_hui_windows: every window. _hui_scopes: those with baskets, for each group.
-
-    Streams ask for a fingerprint of each partition's lines.
-    """
-    more_sums = f", sum({sales.row_hash}) AS fingerprint, count(*) AS line_count" * fingerprints
-    more_part_sums = ", sum(fingerprint) AS fingerprint" * fingerprints
-    span, pipeline = span_of(sales.request), sales.pipeline
+def add_window_scopes(sales: Sales) -> None:
+    """_hui_windows: every window. _hui_scopes: those with baskets, for each group."""
     check_ts(sales)
-    if sales.request.ts:
-        add_basket_sums(sales, ", min(ts) AS ts" + more_sums)
-        pipeline.add(
-            "windows/dated",
-            ts=literal(f"ts ({sales.request.ts})"),
-            refuse_nulls=str(sales.request.nulls == "error").lower(),
-        )
-    else:
-        add_basket_sums(sales, more_sums)
-        pipeline.add_query("dated", "FROM _hui_basket_sums")
+    add_dated(sales)
     if isinstance(sales.request.slide, int):
-        _add_count_windows(sales, sales.request.slide, span, more_part_sums)
+        add_count_parts(sales)
     else:
-        _add_time_windows(sales, span, more_part_sums, frozen)
-    pipeline.add(
+        add_baskets(sales, slotted(sales), "slot")
+        times = ", min(ts) AS first_ts, max(ts) AS last_ts"
+        sales.pipeline.add("windows/parts", stored=True, more=times)
+    add_scopes_of_parts(sales)
+
+
+def add_dated(sales: Sales, more_sums: str = "") -> None:
+    """_hui_dated: the basket sums, with each basket's time if there is a ts."""
+    if not sales.request.ts:
+        add_basket_sums(sales, more_sums)
+        sales.pipeline.add_query("dated", "FROM _hui_basket_sums")
+        return
+    add_basket_sums(sales, ", min(ts) AS ts" + more_sums)
+    sales.pipeline.add(
+        "windows/dated",
+        ts=literal(f"ts ({sales.request.ts})"),
+        refuse_nulls=str(sales.request.nulls == "error").lower(),
+    )
+
+
+def slotted(sales: Sales) -> str:
+    """_hui_dated, with the number of each basket's partition of time."""
+    return f"(SELECT *, {calendar_of(sales).slot('ts')} AS slot FROM _hui_dated)"
+
+
+def add_scopes_of_parts(sales: Sales, period: str = "_hui_parts") -> None:
+    """Windows by time cover the slots and times of `period`."""
+    span = span_of(sales.request)
+    if isinstance(sales.request.slide, int):
+        _add_count_windows(sales, sales.request.slide, span)
+    else:
+        _add_time_windows(sales, span, period)
+    sales.pipeline.add(
         "windows/extents",
         span=span,
         partition_in_period=same_period(sales, "partition", "period"),
@@ -91,16 +96,19 @@ def check_ts(sales: Sales) -> None:
         )
 
 
-def _add_count_windows(sales: Sales, slide: int, span: int, more_part_sums: str) -> None:
-    pipeline = sales.pipeline
+def add_count_parts(sales: Sales, more_sums: str = "") -> None:
     order = ["ts"] * bool(sales.request.ts)
     if source.is_csv(sales.request.source) and sales.types["basket"] == "VARCHAR":
         order.append("TRY_CAST(basket AS DOUBLE)")  # Text only because one id, such as 007, is.
     within = f"PARTITION BY {', '.join(sales.groups)}" if sales.groups else ""
     keys = ", ".join(f"{key} ASC NULLS LAST" for key in (*order, "basket"))
-    slot = f"(row_number() OVER ({within} ORDER BY {keys}) - 1) // {slide}"
+    slot = f"(row_number() OVER ({within} ORDER BY {keys}) - 1) // {sales.request.slide}"
     add_baskets(sales, f"(SELECT *, {slot} AS slot FROM _hui_dated)", "slot")
-    pipeline.add("windows/parts", stored=True, more=more_part_sums)
+    sales.pipeline.add("windows/parts", stored=True, more=more_sums)
+
+
+def _add_count_windows(sales: Sales, slide: int, span: int) -> None:
+    pipeline = sales.pipeline
     groups = pipeline.shared_slots["groups"]
     pipeline.add(
         "windows/period",
@@ -123,20 +131,8 @@ def _add_count_windows(sales: Sales, slide: int, span: int, more_part_sums: str)
     )
 
 
-def _add_time_windows(sales: Sales, span: int, more_part_sums: str, frozen: Frozen | None) -> None:
+def _add_time_windows(sales: Sales, span: int, parts: str) -> None:
     pipeline, calendar = sales.pipeline, calendar_of(sales)
-    slotted = f"(SELECT *, {calendar.slot('ts')} AS slot FROM _hui_dated)"
-    parts = "_hui_parts"
-    if frozen:
-        # The frozen partitions still say where the windows start.
-        earliest = (
-            f"SELECT min(slot) AS slot, min(ts) AS first_ts FROM {slotted} HAVING count(*) > 0"
-        )
-        parts = f"(FROM _hui_parts UNION ALL BY NAME {frozen.stored} UNION ALL BY NAME {earliest})"
-        slotted = f"(FROM {slotted} WHERE slot >= {frozen.before_slot})"
-    add_baskets(sales, slotted, "slot")
-    times = ", min(ts) AS first_ts, max(ts) AS last_ts"
-    pipeline.add("windows/parts", stored=True, more=times + more_part_sums)
     stray = f"{pipeline.render('windows/gap')} > {_GAP_YEARS}"
     pipeline.add(
         "windows/period",

@@ -4,14 +4,18 @@ from duckhui.errors import StoreError
 from duckhui.plan import source
 from duckhui.plan.catalog import Stored
 from duckhui.plan.changes import add_moves
-from duckhui.plan.windows import add_window_scopes, check_ts
+from duckhui.plan.mine import within_max_results
+from duckhui.plan.windows import check_ts
 from duckhui.request import Request
-from duckhui.store import stream_mining
+from duckhui.store import stream_leaders, stream_search, stream_thui
 from duckhui.store.objects import drop_objects, record_source
 from duckhui.store.stream_counts import Counter
 from duckhui.store.stream_history import History
 from duckhui.store.stream_layout import create_layout
+from duckhui.store.stream_survey import CountSurvey, Survey, TimeSurvey
 from duckhui.store.workbench import Report, Workbench
+
+_PARTITION_STATE = ("_counts", "_floors", "_leaders", "_pair_twus", "_paired")
 
 
 def refresh(bench: Workbench, stored: Stored, request: Request) -> Report:
@@ -35,12 +39,12 @@ class _Refresh:
     def run(self) -> Report:
         self._prepare_tables()
         history = History(self._bench, self._stored, self._sales, self._request.since)
-        self._survey(history)
+        survey = self._survey(history)
         if not self._request.rebuild:
             history.refuse_if_purged()
         history.record()
         mined, removed = self._replace_windows(history.first_slot)
-        itemsets = self._mine() if mined or removed else 0
+        itemsets = self._update(survey) if mined or removed else 0
         self._name_itemsets()
         action = "refreshed" if mined or removed else "unchanged"
         return Report(self._stored.name, "stream", action, mined, removed, itemsets)
@@ -63,26 +67,28 @@ class _Refresh:
         drop_objects(self._bench, stored)
         create_layout(self._bench, stored, sales)
 
-    def _survey(self, history: History) -> None:
-        """Read the whole source once, for a digest of each partition and each window."""
+    def _survey(self, history: History) -> Survey:
+        """Scan the whole source once, for a digest of each partition and each window."""
         bench, sales, pipeline = self._bench, self._sales, self._pipeline
-        add_window_scopes(sales, fingerprints=True, frozen=history.frozen)
-        pipeline.add("scopes/scope_parts")
-        pipeline.add("stream/digests")
-        pipeline.add("stream/today", total=sales.units.decode("total"))
         if sales.request.timeout:
             bench.keep(pipeline, "started")
         if source.is_file(sales.request.source) or source.is_query(sales.request.source):
             bench.keep(pipeline, "rows")  # A transaction holds tables still, but not files.
-        bench.keep(pipeline, "scale", "basket_sums")
-        fingerprint = bench.value(
-            "SELECT concat(coalesce(sum(line_count), 0), ':', coalesce(sum(fingerprint), 0)) "
-            "FROM _hui_basket_sums",
-            pipeline,
-        )
-        bench.confirm_rows(self._stored, fingerprint)
-        record_source(bench, self._stored, sales, fingerprint)
-        bench.keep(pipeline, "baskets", "parts", "windows", "scopes", "scope_parts", "today")
+        bench.keep(pipeline, "scale")
+        survey: Survey
+        if isinstance(sales.request.slide, int):
+            survey = CountSurvey(bench, sales)
+        else:
+            survey = TimeSurvey(bench, sales, self._stored, self._request.rebuild)
+        bench.confirm_rows(self._stored, survey.fingerprint)
+        record_source(bench, self._stored, sales, survey.fingerprint)
+        survey.add_parts()
+        history.add_scopes()
+        pipeline.add("scopes/scope_parts")
+        pipeline.add("stream/digests")
+        pipeline.add("stream/today", total=sales.units.decode("total"))
+        bench.keep(pipeline, "windows", "scopes", "scope_parts", "today")
+        return survey
 
     def _replace_windows(self, first_slot: int) -> tuple[int, int]:
         """Returns the numbers of windows to mine and of windows that are gone."""
@@ -119,15 +125,14 @@ class _Refresh:
             f"WHERE stored.window_slot = old.window_slot {self._sales.same_group('stored', 'old')}"
         )
 
-    def _mine(self) -> int:
+    def _update(self, survey: Survey) -> int:
         """Store the results and changes of the touched windows. Returns the number of results."""
-        bench, sales, schema = self._bench, self._sales, self._schema
-        counter = Counter(bench, sales, schema)
-        by_thui = sales.request.algorithm == "thui"
-        if by_thui:
-            mined = stream_mining.mine_by_thui(bench, sales, schema, counter)
-        else:
-            mined = stream_mining.mine_afresh(bench, sales)
+        bench, sales = self._bench, self._sales
+        if self._request.rebuild:
+            self._forget_partitions("true")
+        counter = Counter(bench, sales, self._schema, survey)
+        mined = self._mine(survey, counter)
+        bench.value(f"SELECT {within_max_results(sales, mined)}")
         self._pipeline.add_query("mined", f"FROM {mined}")
         self._run(self._pipeline.render("stream/new_itemsets"))
         self._delete("_results", "_hui_touched")
@@ -138,9 +143,34 @@ class _Refresh:
         )
         itemsets: int = bench.value(insert, counted)
         self._replace_changes(counter)
-        if by_thui:
-            stream_mining.retire_old_partitions(bench, sales, schema)
+        each_group = f"PARTITION BY {', '.join(sales.groups)}" if sales.groups else ""
+        newest = self._pipeline.render("stream/newest_digests", each_group=each_group)
+        self._forget_partitions(f"digest NOT IN (FROM {bench.table(newest, self._pipeline)})")
         return itemsets
+
+    def _mine(self, survey: Survey, counter: Counter) -> str:
+        """A relation of the touched windows' results."""
+        bench, request = self._bench, self._sales.request
+        touched = "FROM _hui_today SEMI JOIN _hui_touched USING (scope)"
+        sales = stream_search.with_scopes(bench, self._sales, touched)
+        if request.algorithm == "thui":
+            return stream_thui.mine(bench, sales, self._schema, survey, counter)
+        if not stream_leaders.applies(request) or not (
+            led := stream_leaders.mine(bench, sales, self._schema, survey, counter)
+        ):
+            return stream_search.mine_afresh(bench, sales, survey)
+        scopes, results = led
+        rest = f"FROM _hui_scopes ANTI JOIN {scopes} USING (scope)"
+        sales = stream_search.with_scopes(bench, sales, rest)
+        if bench.value("SELECT count(*) FROM _hui_scopes", sales.pipeline):
+            bench.run(
+                f"INSERT INTO {results} FROM {stream_search.mine_afresh(bench, sales, survey)}"
+            )
+        return results
+
+    def _forget_partitions(self, which: str) -> None:
+        for table in _PARTITION_STATE:
+            self._run(f"DELETE FROM {self._schema}.{table} WHERE {which}")
 
     def _replace_changes(self, counter: Counter) -> None:
         sales, pipeline, units = self._sales, self._pipeline, self._sales.units

@@ -1,18 +1,14 @@
 """Counting for a stream, where a partition's count of an itemset is made only once."""
 
 from duckhui.plan import counting
-from duckhui.plan.items import add_keyed
 from duckhui.plan.pipeline import Pipeline
 from duckhui.plan.sales import Sales
+from duckhui.store.stream_survey import Survey
 from duckhui.store.workbench import Workbench
 
-
-def restricted(bench: Workbench, sales: Sales, parts: str) -> Sales:
-    """A copy of the plan whose _hui_keyed has only the lines of the parts in this query."""
-    sales = sales.copy()
-    baskets = bench.table(f"FROM _hui_baskets WHERE part IN ({parts})", sales.pipeline)
-    add_keyed(sales, baskets, stored=False)
-    return sales
+# An itemset whose bound is this near the threshold is counted in each partition that is read
+# anyway. If it reaches the threshold later, the old partitions need not be read again.
+NEAR = 0.9
 
 
 def add_own_cells(pipeline: Pipeline, schema: str, wanted: str) -> None:
@@ -23,43 +19,56 @@ def add_own_cells(pipeline: Pipeline, schema: str, wanted: str) -> None:
 
 
 class Counter:
-    def __init__(self, bench: Workbench, sales: Sales, schema: str) -> None:
-        self._bench, self._sales, self._schema = bench, sales, schema
-        # THUI-Mine keeps its counts for the next refresh. The search has no use for them.
-        self.table = f"{schema}._counts"
-        if sales.request.algorithm != "thui":
-            self.table = bench.table(f"FROM {self.table} LIMIT 0")
+    def __init__(self, bench: Workbench, sales: Sales, schema: str, survey: Survey) -> None:
+        self._bench, self._sales, self._schema, self._survey = bench, sales, schema, survey
 
-    def count(self, candidates: str, budget: counting.Budget = counting.MEASURING) -> Pipeline:
+    def count(self, candidates: str) -> Pipeline:
         """From a table of (scope, items) to a plan with _hui_known_counts for all their parts."""
-        bench, pipeline = self._bench, self._sales.pipeline.copy()
-        pipeline.add_query("candidates", f"SELECT scope, items FROM {candidates}")
-        counting.add_candidate_sets(pipeline)
-        bench.keep(pipeline, "sets")
-        asked = bench.table(pipeline.render("stream/uncounted", counts=self.table), pipeline)
-        if bench.value(f"SELECT count(*) FROM {asked}"):
-            sales = restricted(bench, self._sales, f"SELECT part FROM {asked}")
-            fresh = sales.pipeline
-            sets = f"FROM _hui_sets WHERE set_id IN (SELECT set_id FROM {asked})"
-            fresh.add_query("sets", f"FROM {bench.table(sets, pipeline)}")
-            fresh.add_query("asked", f"FROM {asked}")
-            # Few lines have these items, so drop the rest before they are matched to baskets.
-            items = bench.table(
-                f"SELECT item FROM {self._schema}._items WHERE {counting.USED_BY_SETS}", fresh
-            )
-            lines = fresh.render("input/lines", units=sales.units.encode())
-            fresh.add_query("lines", f"{lines} WHERE coalesce(item IN (FROM {items}), false)")
-            add_own_cells(fresh, self._schema, counting.USED_BY_SETS)
-            counting.add_counting(sales, fresh, budget, with_members=True)
-            # In tables, DuckDB sees their true sizes and hashes the smaller side of each join.
-            bench.keep(
-                fresh, "items", "cells", "anchors", "wanted", "affordable", "leads", "matches"
-            )
-            bench.run(fresh.render("stream/new_counts", counts=self.table), fresh)
-        pipeline.add("stream/known_counts", counts=self.table)
+        pipeline = self._plan(candidates)
+        self._count(pipeline, pipeline.render("stream/uncounted"), counting.MEASURING)
         return pipeline
 
-    def totals(self, candidates: str, budget: counting.Budget = counting.MEASURING) -> str:
+    def totals(self, candidates: str) -> str:
         """A table of these (scope, items) with their units, support and TWU."""
-        pipeline = self.count(candidates, budget)
+        return self._totals(self.count(candidates))
+
+    def totals_of_hopeful(self, bounded: str, budget: counting.Budget) -> str:
+        """As `totals`, for the rows of a table whose `bound` reaches their `min_units`."""
+        hopeful = self._plan(f"(FROM {bounded} WHERE bound >= min_units)")
+        parts = f"SELECT DISTINCT part FROM ({hopeful.render('stream/uncounted')})"
+        near = self._plan(bounded)
+        asked = f"FROM ({near.render('stream/uncounted')}) WHERE part IN "
+        self._count(near, f"{asked} (FROM {self._bench.table(parts, hopeful)})", budget)
+        return self._totals(hopeful)
+
+    def _plan(self, candidates: str) -> Pipeline:
+        pipeline = self._sales.pipeline.copy()
+        pipeline.add_query("candidates", f"SELECT scope, items FROM {candidates}")
+        counting.add_candidate_sets(pipeline)
+        self._bench.keep(pipeline, "sets")
+        pipeline.add("stream/known_counts")
+        return pipeline
+
+    def _totals(self, pipeline: Pipeline) -> str:
         return self._bench.table(counting.scope_totals(pipeline, "_hui_known_counts"), pipeline)
+
+    def _count(self, pipeline: Pipeline, wanted: str, budget: counting.Budget) -> None:
+        """Store a count for each (set_id, part) of a query."""
+        bench = self._bench
+        asked = bench.table(wanted, pipeline)
+        if not bench.value(f"SELECT count(*) FROM {asked}"):
+            return
+        sales = self._survey.restricted(self._sales, f"SELECT part FROM {asked}")
+        fresh = sales.pipeline
+        sets = f"FROM _hui_sets WHERE set_id IN (SELECT set_id FROM {asked})"
+        fresh.add_query("sets", f"FROM {bench.table(sets, pipeline)}")
+        fresh.add_query("asked", f"FROM {asked}")
+        add_own_cells(fresh, self._schema, counting.USED_BY_SETS)
+        counting.add_counting(sales, fresh, budget, with_members=True)
+        items = bench.table("FROM _hui_items", fresh)
+        fresh.add_query("items", f"FROM {items}")
+        # Few lines have these items, so drop the rest before they are matched to baskets.
+        sales.narrow(f"coalesce(item IN (SELECT item FROM {items}), false)")
+        # In tables, DuckDB sees their true sizes and hashes the smaller side of each join.
+        bench.keep(fresh, "cells", "anchors", "wanted", "affordable", "leads", "matches")
+        bench.run(fresh.render("stream/new_counts"), fresh)

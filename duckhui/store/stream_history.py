@@ -4,7 +4,7 @@ from duckhui.errors import OptionError, StoreError
 from duckhui.plan.catalog import Stored
 from duckhui.plan.pipeline import literal
 from duckhui.plan.sales import Sales
-from duckhui.plan.windows import Frozen, calendar_of
+from duckhui.plan.windows import add_scopes_of_parts, calendar_of
 from duckhui.store.workbench import Workbench
 
 _BEFORE_ALL = -(2**62)
@@ -34,12 +34,16 @@ class History:
             )
         return int(slot)
 
-    @property
-    def frozen(self) -> Frozen | None:
-        if self.first_slot == _BEFORE_ALL:
-            return None
-        # The changes of the first live window look back at the window before it.
-        return Frozen(self.first_slot - 1, f"FROM {self._landmarks} WHERE slot < {self.first_slot}")
+    def add_scopes(self) -> None:
+        """The scopes of the windows that are live. The frozen ones still say where all begin."""
+        pipeline, period = self._sales.pipeline, "_hui_parts"
+        if self.first_slot != _BEFORE_ALL:
+            parts = self._bench.table("FROM _hui_parts", pipeline)
+            frozen = f"FROM {self._landmarks} WHERE slot < {self.first_slot}"
+            period = f"(FROM {parts} UNION ALL BY NAME {frozen})"
+            # The changes of the first live window look back at the window before it.
+            pipeline.add_query("parts", f"FROM {parts} WHERE slot >= {self.first_slot - 1}")
+        add_scopes_of_parts(self._sales, period)
 
     def refuse_if_purged(self) -> None:
         if self._by_count:

@@ -41,6 +41,7 @@ def create_layout(bench: Workbench, stored: Stored, sales: Sales) -> None:
         item_type=sales.types["item"],
         utility_type=sales.units.result_type,
         bound_type="BIGINT" if by_count else calendar_of(sales).bound_type,
+        ts_type=sales.types.get("ts", "BIGINT"),
         group_columns=groups,
         period_columns=groups * by_count,
         landmark_columns=f"{groups}basket VARCHAR"

@@ -1,5 +1,5 @@
 -- A count of zero is stored too, so that it is not made again.
-INSERT INTO $counts
+INSERT INTO $schema._counts
 SELECT digest, items, coalesce(units, 0), coalesce(support, 0), coalesce(twu, 0), member_units
 FROM _hui_asked
 JOIN _hui_sets USING (set_id)

@@ -18,8 +18,19 @@ CREATE TABLE $schema._changes (
 -- What a purge would remove first: the partitions with baskets, or the baskets of the first one.
 CREATE TABLE $schema._landmarks ($landmark_columns);
 
--- THUI-Mine's state. A partition goes by a digest of its lines, so an edit leaves no stale count.
+-- For windows by time, what the source held at the last refresh. See store/stream_survey.py.
+CREATE TABLE $schema._blocks (block BIGINT, line_count BIGINT, fingerprint HUGEINT);
+CREATE TABLE $schema._pieces (
+    ${group_columns}slot BIGINT, block BIGINT, last_block BIGINT, basket_count BIGINT,
+    net BIGINT, worth BIGINT, richest BIGINT, first_ts $ts_type, last_ts $ts_type, fingerprint HUGEINT
+);
+
+-- The newest partitions. Each goes by a digest of its lines, so an edit leaves nothing stale.
 CREATE TABLE $schema._counts (digest UBIGINT, items UINTEGER[], units BIGINT, support BIGINT, twu BIGINT, member_units BIGINT[]);
+CREATE TABLE $schema._floors (digest UBIGINT, floor BIGINT);
+CREATE TABLE $schema._leaders (digest UBIGINT, items UINTEGER[], units BIGINT, support BIGINT);
+
+-- THUI-Mine's own state.
 CREATE TABLE $schema._pair_twus (digest UBIGINT, low UINTEGER, high UINTEGER, twu BIGINT, gain BIGINT);
 CREATE TABLE $schema._paired (digest UBIGINT);
 CREATE TABLE $schema._filter (${group_columns}window_slot BIGINT, low UINTEGER, high UINTEGER, start_slot BIGINT, twu $utility_type);
