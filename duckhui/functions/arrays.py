@@ -49,19 +49,14 @@ def lists_to_numpy(lists: pa.Array) -> tuple[Array, Array]:
     return starts - starts[0], to_numpy(lists.values)[starts[0] : starts[-1]]
 
 
-def blank(length: int, dtype: np.dtype[Any]) -> tuple[pa.Array, Array]:
-    """An Arrow array, and a view to fill it through."""
-    # In Arrow's own memory. Freeing Python's takes the GIL, and DuckDB 1 waits for that on one
-    # thread while it holds the GIL on another.
-    buffer = pa.allocate_buffer(length * dtype.itemsize)
-    values = pa.Array.from_buffers(pa.from_numpy_dtype(dtype), length, [None, buffer])
-    return values, np.frombuffer(buffer, dtype)
-
-
 def to_arrow(values: Array) -> pa.Array:
-    copy, view = blank(len(values), values.dtype)
-    view[:] = values
-    return copy
+    # Always in Arrow's own memory. Freeing Python's takes the GIL, and DuckDB 1 waits for that on
+    # one thread while it holds the GIL on another.
+    buffer = values.base
+    if not isinstance(buffer, pa.Buffer) or buffer.size != values.nbytes:
+        buffer = pa.allocate_buffer(values.nbytes)
+        np.frombuffer(buffer, values.dtype)[:] = values
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, buffer])
 
 
 def to_lists(starts: Array, values: pa.Array) -> pa.Array:

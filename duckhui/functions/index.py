@@ -10,8 +10,9 @@ from duckdb import DuckDBPyConnection
 from duckhui.errors import LimitError, StoreError
 from duckhui.functions import arrays
 from duckhui.functions.binders import first_row
+from duckhui.functions.found import found_rows
+from duckhui.functions.goals import make_goal
 from duckhui.functions.jobs import read_job
-from duckhui.functions.search import found_rows, make_goal
 from duckhui.mining.baskets import Baskets
 from duckhui.mining.coui import Mined
 from duckhui.mining.ranges import StoredBaskets, mine_in_ranges

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from duckhui.mining.jit import Array, kernel
+from duckhui.mining.jit import Array, frozen, kernel, unsigned
+from duckhui.mining.numbering import number_keys
 
 
 class Baskets(NamedTuple):
@@ -27,55 +28,95 @@ class Baskets(NamedTuple):
         return self._replace(starts=self.starts[first : stop + 1], weights=self.weights[first:stop])
 
 
-def group_lines(
-    basket: Array, item: Array, units: Array, basket_count: int, item_count: int
-) -> Baskets:
-    """Gather lines in any order into baskets, adding up the repeated lines of an item."""
+class Runs(NamedTuple):
+    """Run r is the lines `[edges[r], edges[r + 1])`, all of one basket. Most baskets are one run."""
+
+    edges: Array  # int64
+    order: Array  # uint32: basket b has the runs `order[starts[b]:starts[b + 1]]`
+    starts: Array  # int64
+
+
+class Items(NamedTuple):
+    """Line i has the item of number `numbers[places[i]]`. Number 0 is no item."""
+
+    places: Array  # uint32
+    numbers: Array  # uint32
+    keys: Array  # by number: the item as it was given
+
+    def numbers_of(self, keys: list[int | None]) -> Array:
+        given = np.array([key for key in keys if key is not None], np.int64)
+        numbers = np.flatnonzero(np.isin(self.keys[1:], given)) + 1
+        return np.append(numbers, 0) if len(numbers) < len(set(keys)) else numbers
+
+
+def find_runs(basket: Array, basket_count: int) -> Runs:
+    """Unsigned baskets are numbers under `basket_count`, and keep them. Others are any keys."""
+    changes = np.ones(len(basket) + 1, np.bool_)
+    np.not_equal(basket[1:], basket[:-1], out=changes[1:-1])
+    edges = np.flatnonzero(changes)
+    owners = basket[edges[:-1]]
+    if basket.dtype != np.uint32:
+        owners, keys = number_keys(owners.astype(np.int64))
+        basket_count = len(keys)
+    runs = Runs(edges, np.empty(len(owners), np.uint32), np.zeros(basket_count + 1, np.int64))
+    _sort_runs(owners, runs)
+    return runs
+
+
+def number_items(item: Array) -> Items:
+    """Unsigned items are numbers already. Others are any keys."""
+    if item.dtype == np.uint32:
+        same = np.arange(item.max(initial=0) + 1, dtype=np.uint32)
+        return Items(frozen(item), same, same)
+    places, keys = number_keys(item)
+    order = np.argsort(keys)
+    numbers = np.empty(len(keys), np.uint32)
+    numbers[order] = np.arange(1, len(keys) + 1)
+    return Items(frozen(places), numbers, np.append(0, keys[order]).astype(item.dtype))
+
+
+def gather(runs: Runs, items: Items, units: Array) -> Baskets:
+    """Lines in any order as baskets, with the repeated lines of an item added up."""
+    size = len(runs.starts) - 1
     baskets = Baskets(
-        np.zeros(basket_count + 1, np.int64),
-        np.empty(len(item), np.uint32),
-        np.empty(len(item), np.int64),
-        np.ones(basket_count, np.uint32),
+        np.zeros(size + 1, np.int64),
+        np.empty(len(units), np.uint32),
+        np.empty(len(units), np.int64),
+        np.ones(size, np.uint32),
     )
-    _sort_by_basket(frozen(basket, np.uint32), frozen(item, np.uint32), frozen(units), baskets)
-    _add_up_repeats(baskets, np.full(item_count, -1, np.int64))
+    last_place = np.full(len(items.numbers), -1, np.int32)
+    _gather(runs, items.places, items.numbers, frozen(units), last_place, baskets)
     return baskets
 
 
-def frozen(values: Array, dtype: type = np.int64) -> Array:
-    """A read-only view. Arrow's arrays are read-only, and Numba compiles once for each kind."""
-    view: Array = np.ascontiguousarray(values, dtype).view()
-    view.flags.writeable = False
-    return view
+@kernel
+def _sort_runs(owners: Array, runs: Runs) -> None:
+    _, order, starts = runs
+    for run in range(len(owners)):
+        starts[owners[run]] += 1
+    for basket in range(1, len(starts)):
+        starts[basket] += starts[basket - 1]
+    for run in range(len(owners) - 1, -1, -1):
+        starts[owners[run]] -= 1
+        order[starts[owners[run]]] = run
 
 
 @kernel
-def _sort_by_basket(basket: Array, item: Array, units: Array, baskets: Baskets) -> None:
-    starts = baskets.starts
-    for line in range(len(basket)):
-        starts[basket[line]] += 1
-    for index in range(1, len(starts)):
-        starts[index] += starts[index - 1]
-    for line in range(len(basket) - 1, -1, -1):
-        starts[basket[line]] -= 1
-        place = starts[basket[line]]
-        baskets.items[place] = item[line]
-        baskets.units[place] = units[line]
-
-
-@kernel
-def _add_up_repeats(baskets: Baskets, last_place: Array) -> None:
-    starts, items, units, _ = baskets
+def _gather(
+    runs: Runs, places: Array, numbers: Array, units: Array, last_place: Array, baskets: Baskets
+) -> None:
     written = 0
-    for basket in range(len(starts) - 1):
-        first, starts[basket] = starts[basket], written
-        basket_start = written
-        for line in range(first, starts[basket + 1]):
-            item = items[line]
-            if last_place[item] >= basket_start:
-                units[last_place[item]] += units[line]
-            else:
-                last_place[item] = written
-                items[written], units[written] = item, units[line]
-                written += 1
-    starts[-1] = written
+    for basket in range(len(baskets.weights)):
+        first = written
+        for index in range(runs.starts[basket], runs.starts[basket + 1]):
+            run = runs.order[unsigned(index)]
+            for line in range(unsigned(runs.edges[run]), unsigned(runs.edges[run + 1])):
+                item = places[line]
+                if last_place[item] >= first:
+                    baskets.units[last_place[item]] += units[line]
+                else:
+                    last_place[item] = written
+                    baskets.items[unsigned(written)] = numbers[item]
+                    baskets.units[unsigned(written)] = units[line]
+                    written += 1
+        baskets.starts[basket + 1] = written

@@ -13,7 +13,7 @@ from duckhui.mining import search
 from duckhui.mining.baskets import Baskets
 from duckhui.mining.explosion import results_at_least
 from duckhui.mining.goal import MAXIMAL, Goal
-from duckhui.mining.itemsets import Chapter, Itemsets, spell_out, starts_of
+from duckhui.mining.itemsets import Chapter, Itemsets, spell_into, spell_out, starts_of
 from duckhui.mining.jit import Array
 from duckhui.mining.maximal import keep_maximal
 from duckhui.mining.ranking import Excerpt, Ranker
@@ -39,9 +39,18 @@ class Mined(NamedTuple):
     scopes: Array  # for each itemset, the position of its scope
 
 
-def mine(scopes: Sequence[Scope], item_count: int, required: Array, watch: Watch) -> Mined:
-    """The wanted itemsets of each scope that hold all the `required` items."""
-    return _Run(scopes, item_count, required, watch).finish()
+def mine(
+    scopes: Sequence[Scope],
+    item_count: int,
+    required: Array,
+    watch: Watch,
+    codes: Array | None = None,
+) -> Mined:
+    """The wanted itemsets of each scope that hold all the `required` items.
+
+    With `codes`, which rise with the item number, the result has those in place of the numbers.
+    """
+    return _Run(scopes, item_count, required, watch).finish(codes)
 
 
 class _Run:
@@ -57,14 +66,14 @@ class _Run:
         self._chapters: list[list[Chapter]] = [[] for _ in scopes]
         self._logged = self._logged_items = 0
 
-    def finish(self) -> Mined:
+    def finish(self, codes: Array | None) -> Mined:
         if self._scopes and self._scopes[0].goal.top_k:
             parts = self._find_best()
         else:
             self._team.run(partial(self._start, index) for index in range(len(self._scopes)))
-            mined = self._spell_out()
             if not self._scopes or self._scopes[0].goal.kind != MAXIMAL:
-                return mined
+                return self._spell_out(codes)
+            mined = self._spell_out(None)
             edges = np.searchsorted(mined.scopes, np.arange(len(self._scopes) + 1))
             parts = [
                 keep_maximal(mined.itemsets.take(np.arange(first, stop)), self._watch)
@@ -72,6 +81,8 @@ class _Run:
             ]
         itemsets = Itemsets.join(parts)
         self._watch.check_results(itemsets.size, len(itemsets.items))
+        if codes is not None:
+            itemsets = itemsets._replace(items=codes[itemsets.items])
         return Mined(itemsets, _numbered([part.size for part in parts]))
 
     def _find_best(self) -> list[Itemsets]:
@@ -135,13 +146,13 @@ class _Run:
         provisional = self._scopes[index].goal.kind == MAXIMAL
         self._watch.check_results(self._logged, self._logged_items, provisional)
 
-    def _spell_out(self) -> Mined:
+    def _spell_out(self, codes: Array | None) -> Mined:
         chapters = [chapter for own in self._chapters for chapter in own]
         rows = starts_of(np.array([chapter.size for chapter in chapters], np.int64))
         places = starts_of(np.array([chapter.item_count for chapter in chapters], np.int64))
-        itemsets = Itemsets.blank(rows[-1], places[-1])
+        itemsets = Itemsets.blank(rows[-1], places[-1], np.uint32 if codes is None else codes.dtype)
         self._team.run(
-            partial(spell_out, chapter, itemsets, row, at)
+            partial(spell_into, itemsets, chapter, codes, row, at)
             for chapter, row, at in zip(chapters, rows.tolist(), places.tolist(), strict=False)
         )
         sizes = [sum(chapter.size for chapter in own) for own in self._chapters]

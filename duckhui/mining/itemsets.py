@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
-from duckhui.mining.jit import Array, kernel, unsigned
-from duckhui.mining.layout import Log
+from duckhui.mining.jit import Array, helper, kernel, unsigned
+from duckhui.mining.layout import Log, exportable
 
 
 class Chapter(NamedTuple):
@@ -24,17 +25,17 @@ class Itemsets(NamedTuple):
     """Itemset i is `items[starts[i]:starts[i + 1]]`, rising."""
 
     starts: Array  # int64
-    items: Array  # uint32
+    items: Array  # uint32 numbers, until the search is over
     utilities: Array  # int64
     supports: Array  # int64
 
     @classmethod
-    def blank(cls, size: int, item_count: int) -> "Itemsets":
+    def blank(cls, size: int, item_count: int, item_type: DTypeLike = np.uint32) -> "Itemsets":
         return cls(
             np.zeros(size + 1, np.int64),
-            np.empty(item_count, np.uint32),
-            np.empty(size, np.int64),
-            np.empty(size, np.int64),
+            exportable(item_count, item_type),
+            exportable(size, np.int64),
+            exportable(size, np.int64),
         )
 
     @classmethod
@@ -73,45 +74,57 @@ def places_of(firsts: Array, lengths: Array) -> Array:
     return np.repeat(firsts - starts[:-1], lengths) + np.arange(starts[-1])  # type: ignore[no-any-return]
 
 
-def spell_out(
-    chapter: Chapter, into: Itemsets | None = None, row: int = 0, at: int = 0
-) -> Itemsets:
-    """Write a chapter's itemsets from `row` on, and their items from `at` on."""
-    if into is None:
-        into = Itemsets.blank(chapter.size, chapter.item_count)
-    path = np.empty(len(chapter.log.items) + 1, np.uint32)
-    _spell_out(chapter.log, into, row, at, path, np.empty_like(path))
+def spell_out(chapter: Chapter) -> Itemsets:
+    into = Itemsets.blank(chapter.size, chapter.item_count)
+    spell_into(into, chapter, None, 0, 0)
     return into
 
 
+def spell_into(into: Itemsets, chapter: Chapter, codes: Array | None, row: int, at: int) -> None:
+    """Write a chapter's itemsets from `row` on, and their items from `at` on.
+
+    An item is written as `codes[number]` if those are given, and they rise with the number.
+    """
+    found, numbers = chapter.log
+    items = numbers if codes is None else codes.take(numbers)
+    path = np.empty(len(items) + 1, items.dtype)
+    _spell(found, items, into, row, at, path, np.empty_like(path))
+
+
 @kernel
-def _spell_out(log: Log, into: Itemsets, row: int, at: int, path: Array, ordered: Array) -> None:
-    # The path is kept in order as it changes, which is cheaper than sorting each itemset.
-    length = read = 0
-    for index in range(len(log.found)):
-        found = log.found[index]
-        while length > found.shared:
-            length -= 1
-            leaving = path[length]
-            for place in range(length):
-                here, after = ordered[place], ordered[place + 1]
-                ordered[place] = here if here < leaving else after
-        while length < found.length:
-            moving = path[length] = log.items[read]
+def _spell(
+    log: Array, items: Array, into: Itemsets, row: int, at: int, path: Array, ordered: Array
+) -> None:
+    # All of the path but its last item is kept in order, which is cheaper than sorting each itemset.
+    held = read = 0
+    for index in range(len(log)):
+        found = log[index]
+        while held > min(found.shared, found.length - 1):
+            held -= 1
+            _remove(ordered, held, path[held])
+        for place in range(found.shared, found.length):
+            path[place] = items[unsigned(read)]
             read += 1
-            for place in range(length):
-                ordered[place], moving = min(ordered[place], moving), max(ordered[place], moving)
-            ordered[length] = moving
-            length += 1
-        for place in range(length):
-            into.items[at + place] = ordered[place]
-        at += length
+        while held < found.length - 1:
+            _insert(ordered, held, path[held], ordered, 0)
+            held += 1
+        _insert(ordered, held, path[held], into.items, at)
+        at += held + 1
         into.utilities[row + index], into.supports[row + index] = found.utility, found.support
         into.starts[row + index + 1] = at
 
 
-@kernel
-def look_up(numbers: Array, values: Array, into: Array) -> None:
-    """Items are numbered from 1."""
-    for place in range(len(numbers)):
-        into[place] = values[unsigned(numbers[place] - 1)]
+@helper
+def _insert(ordered: Array, length: int, item: int, target: Array, at: int) -> None:
+    for place in range(length):
+        here = ordered[place]
+        target[unsigned(at + place)], item = min(here, item), max(here, item)
+    target[unsigned(at + length)] = item
+
+
+@helper
+def _remove(ordered: Array, length: int, item: int) -> None:
+    """`length` is that of the rest."""
+    for place in range(length):
+        here, after = ordered[place], ordered[unsigned(place + 1)]
+        ordered[place] = here if here < item else after

@@ -18,6 +18,8 @@ from duckhui import progress
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+MIXER = np.uint64(0x9E3779B97F4A7C15)
+
 # Kernels never allocate, so they need no reference counts, which would cost more than a small
 # node of the search does. Python allocates every array and passes it in.
 _OPTIONS: dict[str, Any] = {"nogil": True, "_nrt": False, "error_model": "numpy"}
@@ -52,6 +54,20 @@ def helper(function: Function) -> Function:
 def unsigned(index: Any) -> int:
     """For a hot loop's index. Numba tests a signed one for being negative at each use."""
     return np.uint32(index)  # type: ignore[return-value]
+
+
+@helper
+def scatter(key: Any, bits: int) -> int:
+    """A key's slot in a hash table of 2 ** bits."""
+    mixed = np.uint64(key) * MIXER
+    return unsigned((mixed ^ mixed >> np.uint64(32)) * MIXER >> np.uint64(64 - bits))
+
+
+def frozen(values: Array) -> Array:
+    """A read-only view. Arrow's arrays are read-only, and Numba compiles once for each kind."""
+    view: Array = values.view()
+    view.flags.writeable = False
+    return view
 
 
 @intrinsic  # type: ignore[untyped-decorator]

@@ -8,6 +8,8 @@ item there. The suffixes of a single item are that item's COUI tree.
 from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
+from numpy.typing import DTypeLike
 
 from duckhui.mining.jit import Array
 
@@ -130,6 +132,11 @@ class Log(NamedTuple):
 
     found: Array  # FOUND
     items: Array  # uint32
+
+
+def exportable(length: int, dtype: DTypeLike) -> Array:
+    """An empty array in Arrow's memory, which can leave a UDF without being copied."""
+    return np.frombuffer(pa.allocate_buffer(length * np.dtype(dtype).itemsize), dtype)
 
 
 def grown(array: Array, used: int, size: int) -> Array:

@@ -5,12 +5,10 @@ from typing import Any
 import numpy as np
 
 from duckhui.mining.goal import ALL, Goal
-from duckhui.mining.jit import Array, helper, unsigned
+from duckhui.mining.jit import MIXER, Array, helper, scatter, unsigned
 from duckhui.mining.layout import Forest, Scratch, Stack
 from duckhui.mining.node import ABSORB, DROP, KEEP, with_basket
 from duckhui.mining.sorting import keep_largest
-
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 @helper
@@ -26,8 +24,8 @@ def _assign_keys(scratch: Scratch, touched: int) -> bool:
         if scratch.fates[item] == KEEP:
             key = np.uint64(1) << np.uint64(kept & 63)
             if kept >= 64:
-                key = np.uint64(kept) * _MIXER
-                key = (key ^ key >> np.uint64(29)) * _MIXER
+                key = np.uint64(kept) * MIXER
+                key = (key ^ key >> np.uint64(29)) * MIXER
             kept += 1
         scratch.keys[item] = key
     return kept <= 64
@@ -84,8 +82,7 @@ def merge_suffixes(
 @helper
 def _find_slot(items: Array, row: Any, scratch: Scratch, bits: int, codes_are_exact: bool) -> int:
     """The slot of the row with the same live items, or else a free one."""
-    mixed = row.code * _MIXER
-    slot = unsigned((mixed ^ mixed >> np.uint64(32)) * _MIXER >> np.uint64(64 - bits))
+    slot = scatter(row.code, bits)
     while scratch.table[slot] != 0:
         other = scratch.rows[unsigned(scratch.table[slot] - 1)]
         if other.code == row.code and (codes_are_exact or _same_items(items, row, other)):

@@ -3,6 +3,8 @@
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
 
 from duckhui.watch import Watch
 
@@ -71,6 +73,17 @@ class Team:
                 self._done.set()
             self._working -= 1
             return None
+
+
+def together(watch: Watch, *jobs: Callable[[], Any]) -> list[Any]:
+    """The results of jobs that run side by side."""
+    results: list[Any] = [None] * len(jobs)
+
+    def run(index: int) -> None:
+        results[index] = jobs[index]()
+
+    Team(watch.threads, watch).run(partial(run, index) for index in range(len(jobs)))
+    return results
 
 
 class _CalledOffError(Exception):

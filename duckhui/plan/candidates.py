@@ -64,7 +64,7 @@ def add_cumulative_filter(sales: Sales) -> None:
     pipeline.add("candidates/quotas", stored=True)
     job = job_text(request, sales.binder)
     pipeline.add("candidates/filtered", stored=True, job=job, started=start_time(request))
-    pipeline.add("search/answer", stored=True, name="survivors", relation="_hui_filtered")
+    pipeline.add_answer("survivors", "_hui_filtered", stored=True)
     pipeline.add("candidates/cumulative_filter", stored=True)
 
 
@@ -114,7 +114,7 @@ def _add_join(sales: Sales, pipeline: Pipeline, itemsets: str, levels: int) -> N
         levels=levels,
         started=start_time(sales.request),
     )
-    pipeline.add("search/answer", name="longer", relation="_hui_joined")
+    pipeline.add_answer("longer", "_hui_joined")
 
 
 def _add_found(sales: Sales) -> None:

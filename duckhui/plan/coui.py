@@ -1,6 +1,7 @@
 """The step that runs the compiled search."""
 
 import json
+from typing import Any
 
 from duckhui.plan.binder import Binder
 from duckhui.plan.items import item_numbers
@@ -33,21 +34,31 @@ def can_spell(sales: Sales) -> bool:
 
 def add_search(sales: Sales, *, spelled: bool = False, read_once: bool = False) -> None:
     """_hui_found: scope, items, units, support. The items are numbers unless `spelled`."""
-    request, settings = sales.request, sales.binder.settings
-    too_large = (
-        f"The data is too large to mine at once within memory_limit ({settings.memory_limit}): "
-        "store it with hui_create_index and use hui_mine_index, or raise memory_limit."
-    )
-    option = "antecedent" if request.antecedent else "containing"
     sales.pipeline.add(
         "search/searched",
         stored=not read_once,
-        udf=f"_hui_search_{sales.types['item'].lower()}" if spelled else "_hui_search",
-        dictionary="(SELECT item_values FROM _hui_dictionary)" if spelled else "NULL::INTEGER",
-        job=job_text(request, sales.binder),
-        most_lines=min(settings.memory_bytes // BYTES_PER_LINE, _MOST_LINES),
-        too_large=literal(too_large),
-        required=item_numbers(sales, option, *request.containing, *request.antecedent),
-        started=start_time(request),
+        too_large=literal(too_large(sales)),
+        **search_slots(sales, spelled),
     )
-    sales.pipeline.add("search/answer", name="found", relation="_hui_searched")
+    sales.pipeline.add_answer("found", "_hui_searched")
+
+
+def search_slots(sales: Sales, spelled: bool) -> dict[str, Any]:
+    request = sales.request
+    option = "antecedent" if request.antecedent else "containing"
+    return {
+        "udf": f"_hui_search_{sales.types['item'].lower()}" if spelled else "_hui_search",
+        "dictionary": "(SELECT item_values FROM _hui_dictionary)" if spelled else "NULL::INTEGER",
+        "job": job_text(request, sales.binder),
+        "most_lines": min(sales.binder.settings.memory_bytes // BYTES_PER_LINE, _MOST_LINES),
+        "required": item_numbers(sales, option, *request.containing, *request.antecedent),
+        "started": start_time(request),
+    }
+
+
+def too_large(sales: Sales, first_cure: str = "") -> str:
+    return (
+        "The data is too large to mine at once within memory_limit "
+        f"({sales.binder.settings.memory_limit}): {first_cure}store it with hui_create_index and "
+        "use hui_mine_index, or raise memory_limit."
+    )

@@ -55,7 +55,7 @@ def plan_mine_index(request: Request, binder: Binder) -> str:
         required=item_numbers(sales, "containing", *request.containing),
         started=start_time(request),
     )
-    pipeline.add("search/answer", name="found", relation="_hui_searched")
+    pipeline.add_answer("found", "_hui_searched")
     add_dictionary(sales, labelled_items="_hui_items")
     return finish_result(sales)
 

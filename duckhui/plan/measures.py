@@ -33,7 +33,7 @@ def plan_score(sales: Sales) -> str:
     pipeline.add("measures/postings", stored=True)
     pipeline.add("measures/member_facts", stored=True, label=label, label_join=label_join)
     pipeline.add("measures/covered", stored=True)
-    pipeline.add("search/answer", name="covers", relation="_hui_covered")
+    pipeline.add_answer("covers", "_hui_covered")
     return pipeline.finish(
         "measures/score",
         utility=units.decode("units"),

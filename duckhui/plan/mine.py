@@ -1,6 +1,6 @@
 """The plans for hui_mine and hui_windows."""
 
-from duckhui.plan import candidates, coui, counting
+from duckhui.plan import candidates, coui, counting, direct
 from duckhui.plan.items import add_item_numbers, labels_column
 from duckhui.plan.pipeline import literal
 from duckhui.plan.sales import Sales
@@ -16,6 +16,8 @@ _BEST_FIRST = "ORDER BY scope ASC, units DESC, len(items) ASC, items ASC"
 
 def plan_mine(sales: Sales) -> str:
     check_group_names(sales, RESULT_COLUMNS)
+    if direct.applies(sales):
+        return _finish(sales, "_hui_found", "", spelled=direct.add_search(sales))
     add_whole_scopes(sales)
     return _mine_and_finish(sales, "")
 
@@ -61,6 +63,10 @@ def finish_result(sales: Sales, window_columns: str = "", *, spelled: bool = Fal
     found = "_hui_found JOIN _hui_scopes USING (scope)"
     if not sales.groups and not window_columns:  # A join counts, with a million results.
         found = "_hui_found CROSS JOIN (SELECT any_value(total) AS total FROM _hui_scopes)"
+    return _finish(sales, f"{found} CROSS JOIN _hui_scale", window_columns, spelled=spelled)
+
+
+def _finish(sales: Sales, found: str, window_columns: str, *, spelled: bool) -> str:
     ending = _BEST_FIRST if sales.request.top_k else ""
     if sales.request.algorithm in _BY_CANDIDATES:
         ending = f"WHERE {within_max_results(sales, '_hui_found')}"
@@ -70,7 +76,7 @@ def finish_result(sales: Sales, window_columns: str = "", *, spelled: bool = Fal
         utility=sales.units.decode("units"),
         labels=labels_column(sales),
         itemset="items" if spelled else "list_transform(items, lambda id: item_values[id])",
-        found=found if spelled else f"({found}) LEFT JOIN _hui_dictionary ON true",
+        found=found if spelled else f"{found} LEFT JOIN _hui_dictionary ON true",
         ending=ending,
     )
 

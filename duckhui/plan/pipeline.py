@@ -47,6 +47,10 @@ class Pipeline:
         mode = "MATERIALIZED" if stored else "NOT MATERIALIZED"
         self._steps[name] = f"_hui_{name} AS {mode} (\n{query}\n)"
 
+    def add_answer(self, name: str, call: str, *, stored: bool = False, more: str = "") -> None:
+        """A step for the rows of a UDF, which the step `call` has in its column `answer`."""
+        self.add("search/answer", stored=stored, name=name, relation=call, more=more)
+
     def render(self, path: str, **slots: object) -> str:
         return render(path, **self.shared_slots | slots)
 

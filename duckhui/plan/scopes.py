@@ -51,8 +51,14 @@ def add_whole_scopes(sales: Sales) -> None:
 
 def add_scopes(sales: Sales) -> None:
     """_hui_scopes: each of _hui_extents with its thresholds."""
-    request = sales.request
-    thresholds = [str(NO_THRESHOLD)]
+    sales.pipeline.add(
+        "scopes/scopes", stored=True, min_units=min_units(sales), min_count=min_count(sales)
+    )
+
+
+def min_units(sales: Sales) -> str:
+    """Needs a scope's `total` and _hui_scale's columns."""
+    request, thresholds = sales.request, [str(NO_THRESHOLD)]
     if request.min_utility:
         thresholds.append(sales.units.at_least(request.min_utility))
     if request.min_share:
@@ -61,13 +67,13 @@ def add_scopes(sales: Sales) -> None:
             otherwise = sales.pipeline.render("scopes/no_total", total=sales.units.decode("total"))
         share = _part_of("total", request.min_share)
         thresholds.append(f"CASE WHEN total > 0 THEN {share} ELSE {otherwise} END")
-    support = request.min_support or Fraction(1)
-    sales.pipeline.add(
-        "scopes/scopes",
-        stored=True,
-        thresholds=", ".join(thresholds),
-        min_support=_part_of("basket_count", support) if support < 1 else int(support),
-    )
+    return f"greatest({', '.join(thresholds)})::BIGINT"
+
+
+def min_count(sales: Sales) -> str:
+    """Needs a scope's `basket_count`."""
+    support = sales.request.min_support or Fraction(1)
+    return f"({_part_of('basket_count', support) if support < 1 else int(support)})::BIGINT"
 
 
 def _part_of(whole: str, fraction: Fraction) -> str:

@@ -46,7 +46,7 @@ def _store_call(request: Request, binder: Binder, fingerprint: str) -> str:
     pipeline = Pipeline()
     call = f"SELECT _hui_store({job_text(request, binder)}, {fingerprint}) AS answer"
     pipeline.add_query("done", call, stored=True)
-    return pipeline.finish("search/answer", relation="_hui_done")
+    return pipeline.finish("search/answer", relation="_hui_done", more="")
 
 
 def _plan_list(request: Request, binder: Binder) -> str:

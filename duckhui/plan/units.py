@@ -59,7 +59,9 @@ class Units:
 
     def at_least(self, amount: Fraction) -> str:
         """The fewest units that reach an amount, for each number of decimals there can be."""
-        most = 0 if self._whole else 300 if self._scale is None else self._scale
+        if self._whole:
+            return str(min(math.ceil(amount), BEYOND_ANY_TOTAL))
+        most = 300 if self._scale is None else self._scale
         thresholds = (math.ceil(amount * 10**decimals) for decimals in range(most + 1))
         reachable = list(takewhile(lambda threshold: threshold < BEYOND_ANY_TOTAL, thresholds))
         return f"coalesce(({reachable}::BIGINT[])[decimals + 1], {BEYOND_ANY_TOTAL})"

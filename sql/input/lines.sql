@@ -1,4 +1,4 @@
 -- The rows, with each utility as a whole number of units.
-SELECT _hui_rows.*, $units AS units
+SELECT *, $units AS units
 FROM _hui_rows, _hui_scale
 WHERE $wanted

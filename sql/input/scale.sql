@@ -1,5 +1,5 @@
 -- Refuse what cannot be mined exactly, and choose the decimals that make utilities integers.
-SELECT decimals, pow(10, decimals) AS factor
+SELECT decimals, pow(10, decimals) AS factor, source_lines
 FROM (
     SELECT
         *,
@@ -8,6 +8,7 @@ FROM (
         least(needed, fitting)::INTEGER AS decimals
     FROM (
         SELECT
+            count(*) AS source_lines,
             count(*) - count(basket) AS no_basket,
             count(*) - count(item) AS no_item,
             count(*) - count(utility) AS no_utility,

@@ -2,6 +2,6 @@
 SELECT
     _hui_extents.*,
     (row_number() OVER (ORDER BY first_basket ASC, window_slot ASC) - 1)::UINTEGER AS scope,
-    greatest($thresholds)::BIGINT AS min_units,
-    ($min_support)::BIGINT AS min_count
+    $min_units AS min_units,
+    $min_count AS min_count
 FROM _hui_extents, _hui_scale

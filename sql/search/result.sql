@@ -6,5 +6,5 @@ SELECT
     support,
     CASE WHEN total > 0 THEN units::DOUBLE / total END AS share
     $labels
-FROM $found, _hui_scale
+FROM $found
 $ending
