@@ -5,10 +5,11 @@ from typing import NamedTuple
 from duckhui.mining.goal import Goal
 from duckhui.mining.jit import Array, helper
 from duckhui.mining.layout import Scratch
-from duckhui.mining.node import KEEP, Company, Totals
+from duckhui.mining.node import KEEP, Company
 from duckhui.mining.postings import Cover, count_holding_any, holds
 from duckhui.mining.ranking import Census
 from duckhui.mining.sorting import sort_values
+from duckhui.mining.tallies import Totals
 
 # Lift is a long product of ratios. One that equals the limit must not fail by its rounding.
 LIFT_TOLERANCE = 1e-12

@@ -57,6 +57,12 @@ def unsigned(index: Any) -> int:
 
 
 @helper
+def signed(value: Any) -> int:
+    """Numba turns an unsigned value that meets a signed one into a float."""
+    return np.int64(value)  # type: ignore[return-value]
+
+
+@helper
 def scatter(key: Any, bits: int) -> int:
     """A key's slot in a hash table of 2 ** bits."""
     mixed = np.uint64(key) * MIXER

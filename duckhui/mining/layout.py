@@ -66,6 +66,14 @@ FRAME = record(
 # What a node knows about one item. Between nodes, all but `slot` rest at zero.
 TALLY = record(bound=np.int64, gain=np.int64, support=np.uint32, slot=np.uint32)
 
+# A row that is being read from its end, with the gain of what has been read.
+CURSOR = record(gain=np.int64, row=np.uint32, entry=np.uint32)
+_CURSORS = 2048  # Their rows should fit the cache together.
+
+# One item in one row. `gain` is that of this item and the later ones. A missing item weighs 0.
+CELL = record(units=np.int64, gain=np.int64, weight=np.uint32)
+GRID_ROWS, GRID_ITEMS = 8, 12
+
 # A result: the first `shared` items of the one before it, then its own, up to `length`.
 FOUND = record(utility=np.int64, support=np.uint32, shared=np.uint32, length=np.uint32)
 
@@ -107,24 +115,37 @@ class Scratch(NamedTuple):
     """Working space for the expansion of one node."""
 
     tallies: Array  # TALLY by item
-    fates: Array  # uint8 by item
-    keys: Array  # uint64 by item
+    fates: Array  # uint64 by item: see `node.py`. Between nodes they rest at zero
     touched: Array  # uint32: the items whose tallies are not at rest
     rows: Array  # ROW: the node's baskets, merged
     table: Array  # uint32: a hash table of rows
     values: Array  # int64: for small sorts
+    cursors: Array  # CURSOR
 
     @classmethod
     def empty(cls, item_count: int, rows: int) -> "Scratch":
         return cls(
             np.zeros(item_count, TALLY),
-            np.empty(item_count, np.uint8),
-            np.empty(item_count, np.uint64),
+            np.zeros(item_count, np.uint64),
             np.empty(item_count + 1, np.uint32),
             np.empty(rows + 1, ROW),
             np.empty(4 * rows + 2, np.uint32),
             np.empty(item_count + 1, np.int64),
+            np.empty(_CURSORS, CURSOR),
         )
+
+
+class Grid(NamedTuple):
+    """A small node with a column for each item, for `subsets.py`."""
+
+    items: Array  # uint32 by column
+    cells: Array  # CELL by column and row
+    sums: Array  # CELL by number of items picked and row: the itemset so far
+
+    @classmethod
+    def empty(cls) -> "Grid":
+        shape = (GRID_ITEMS + 1, GRID_ROWS)
+        return cls(np.empty(GRID_ITEMS, np.uint32), np.empty(shape, CELL), np.empty(shape, CELL))
 
 
 class Log(NamedTuple):

@@ -1,105 +1,18 @@
-"""Judging the items of one node: the first half of its expansion. `projection.py` is the second."""
+"""The second step at a node: settling the fate of each item from its tally."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from duckhui.mining.goal import ALL, LOWEST, UNLIMITED, Goal
-from duckhui.mining.jit import Array, helper, prefetch, unsigned
-from duckhui.mining.layout import Forest, Scratch
+import numpy as np
+
+from duckhui.mining.goal import Goal
+from duckhui.mining.jit import Array, helper
+from duckhui.mining.layout import Scratch
 from duckhui.mining.postings import Cover, count_uncovered
 from duckhui.mining.ranking import Census
-from duckhui.mining.sorting import keep_largest, sort_values
+from duckhui.mining.tallies import Totals
 
 # The fate of an item at a node: left out, carried into the children, or moved into the path.
-DROP, KEEP, ABSORB = 0, 1, 2
-
-_LOOKAHEAD = 6  # suffixes; they lie scattered in memory
-
-
-class Totals(NamedTuple):
-    """A node's sums over its suffixes."""
-
-    utility: int
-    support: int
-    floor: int  # what the path earns where it earns anything
-    ceiling: int  # take an item's gain off this, and no itemset without it earns more
-    touched: int
-
-
-@helper
-def with_basket(bound: int, best_case: int, is_first: bool) -> int:
-    """A bound after one more basket, which an itemset may miss, though it cannot miss them all."""
-    return best_case if is_first else max(bound, max(bound, 0) + best_case)
-
-
-@helper
-def _best_gain(units: Array, suffix: Any, room: int, largest: Array) -> tuple[int, int]:
-    """The most that `room` more items add in one suffix, and the least of them if room is short."""
-    if suffix.stop - suffix.live <= room:
-        return suffix.gain, 0
-    gain = count = 0
-    for entry in range(suffix.live, suffix.stop):
-        count, growth = keep_largest(largest, count, room, units[entry])
-        gain += growth
-    return gain, largest[count - 1] if 0 < count == room else 0
-
-
-@helper
-def _forced_loss(units: Array, suffix: Any, needed: int, losses: Array) -> int:
-    """The least that `needed` more items lose in one suffix, when too few of its items earn."""
-    count = 0
-    for entry in range(suffix.live, suffix.stop):
-        losses[count] = -units[entry]
-        count += units[entry] < 0
-    forced = min(count, needed - (suffix.stop - suffix.live - count))
-    loss = 0
-    if forced > 0:
-        sort_values(losses, count)
-        for index in range(forced):
-            loss += losses[index]
-    return loss
-
-
-@helper
-def tally_items(source: Forest, branch: Any, length: int, goal: Goal, scratch: Scratch) -> Totals:
-    """Sum each item's support, and a bound on any itemset below this node that holds it."""
-    items, units, suffixes = source
-    room, last = goal.max_length - length, branch.stop - 1
-    utility = support = floor = ceiling = touched = 0
-    for index in range(branch.first, branch.stop):
-        suffix = suffixes[index]
-        weight, path_utility = suffix.weight, suffix.path_utility
-        utility += path_utility
-        support += weight
-        if room == 0 and goal.kind == ALL:
-            continue
-        ahead = suffixes[min(index + _LOOKAHEAD, last)].live
-        prefetch(items, ahead)
-        prefetch(units, ahead)
-        gain, weakest = _best_gain(units, suffix, room, scratch.values)
-        floor += max(path_utility, 0)
-        ceiling += max(path_utility, 0) + gain + weakest
-        best_case = path_utility + gain
-        if goal.min_utility <= 0 and goal.min_length > length + 1:
-            best_case -= _forced_loss(units, suffix, goal.min_length - length - 1, scratch.values)
-        if goal.kind != ALL:
-            weakest = LOWEST  # An item bears witness without joining, whatever it is worth.
-        # In the common case, every item of the suffix gets the same bound, and no bound is negative.
-        alike = goal.min_utility > 0 and weakest <= 0
-        least = 0 if goal.min_utility > 0 else LOWEST
-        for entry in range(suffix.first, suffix.stop):
-            item, worth = items[entry], units[entry]
-            tally = scratch.tallies[item]
-            is_new = tally.support == 0
-            scratch.touched[unsigned(touched)] = item
-            touched += is_new
-            tally.support += weight
-            tally.gain += max(worth, 0)
-            if alike:
-                tally.bound += max(best_case, 0)
-            else:  # An item outside the best few takes the place of the weakest of them.
-                own_case = max(best_case + min(worth - weakest, 0), least)
-                tally.bound = with_basket(tally.bound, own_case, is_new)
-    return Totals(utility, support, floor, ceiling if room > 0 else UNLIMITED, touched)
+DROP, KEEP, ABSORB = np.uint64(0), np.uint64(1), np.uint64(2)
 
 
 class Company(NamedTuple):
@@ -142,7 +55,6 @@ def judge_items(
     for index in range(totals.touched):
         item = scratch.touched[index]
         tally = scratch.tallies[item]
-        scratch.fates[item] = DROP
         if tally.support == totals.support and item != pivot:
             facts = census.items[item]
             if item < pivot and facts.closes:
@@ -164,7 +76,6 @@ def judge_items(
 
 
 @helper
-def rest_tallies(scratch: Scratch, touched: int) -> None:
+def rest_fates(scratch: Scratch, touched: int) -> None:
     for index in range(touched):
-        tally = scratch.tallies[scratch.touched[index]]
-        tally.bound, tally.gain, tally.support = 0, 0, 0
+        scratch.fates[scratch.touched[index]] = DROP

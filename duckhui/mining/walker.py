@@ -13,6 +13,7 @@ from duckhui.mining.layout import (
     NO_ITEM,
     STATE,
     Forest,
+    Grid,
     Log,
     Scratch,
     Stack,
@@ -20,6 +21,7 @@ from duckhui.mining.layout import (
 )  # fmt: skip
 from duckhui.mining.postings import Cover
 from duckhui.mining.ranking import Census
+from duckhui.mining.workspace import Workspace
 
 NO_RIVAL = np.empty(0, np.uint32)
 _SHORTEST_LOG, _LONGEST_LOG = 128, 1 << 18  # results in one chapter
@@ -36,7 +38,7 @@ class Walker:
         # Top-k raises its threshold between chapters, so those stay short.
         self._log_size = max(_SHORTEST_LOG, min(goal.top_k // 4, _LONGEST_LOG))
         self._log_grows = goal.top_k == 0
-        self.space = search.Workspace(
+        self.space = Workspace(
             Stack(
                 Forest.empty(_FIRST_ROOM, _FIRST_ROOM),
                 np.empty(item_count + _FIRST_ROOM, BRANCH),
@@ -44,6 +46,7 @@ class Walker:
                 np.zeros(longest + 1, np.uint32),
             ),
             Scratch.empty(item_count, rows),
+            Grid.empty(),
             Cover.empty(census.basket_count if goal.min_bond > 0 else 0, longest),
             self._new_log(),
             np.zeros(1, STATE),

@@ -44,6 +44,7 @@ def add_search(sales: Sales) -> bool:
     cure = "try algorithm := 'coui', which drops hopeless items first, "
     pipeline.add(
         "search/direct",
+        stored=False,
         name="searched",
         lines=lines,
         item=item,
