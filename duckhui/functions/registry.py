@@ -16,6 +16,7 @@ from duckhui.errors import StoreError
 from duckhui.functions import connections, macros
 from duckhui.plan.catalog import STORAGE_VERSION
 from duckhui.plan.coui import SPELLED_TYPES
+from duckhui.plan.refusals import explain_refusal
 
 _FOUND = "scope UINTEGER, items {}[], units BIGINT, support BIGINT"
 
@@ -39,10 +40,11 @@ _ARROW_UDFS = {
         "itemsets BIGINT, seconds DOUBLE",
     ),
 }
-_PLANNING_UDFS: dict[str, tuple[Callable[..., str], list[Any] | None]] = {
+_TEXT_UDFS: dict[str, tuple[Callable[..., str], list[Any] | None]] = {
     "_hui_plan": (macros.start_planning, None),
     "_hui_observe": (macros.observe, ["VARCHAR"]),
     "_hui_resume": (macros.resume_planning, ["VARCHAR"]),
+    "_hui_refusal": (explain_refusal, None),
 }
 
 
@@ -75,7 +77,7 @@ def install_udfs(con: DuckDBPyConnection) -> None:
 
 
 def _create_udfs(cursor: Any) -> None:
-    for name, (function, parameters) in _PLANNING_UDFS.items():
+    for name, (function, parameters) in _TEXT_UDFS.items():
         cursor.create_function(name, function, parameters, "VARCHAR", null_handling="special")
     for name, (_, row_type) in _ARROW_UDFS.items():
         cursor.create_function(

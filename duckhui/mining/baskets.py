@@ -49,13 +49,13 @@ class Items(NamedTuple):
         return np.append(numbers, 0) if len(numbers) < len(set(keys)) else numbers
 
 
-def find_runs(basket: Array, basket_count: int) -> Runs:
-    """Unsigned baskets are numbers under `basket_count`, and keep them. Others are any keys."""
+def find_runs(basket: Array, basket_count: int | None) -> Runs:
+    """With a count, the baskets are numbered already. Without, they are any keys."""
     changes = np.ones(len(basket) + 1, np.bool_)
     np.not_equal(basket[1:], basket[:-1], out=changes[1:-1])
     edges = np.flatnonzero(changes)
     owners = basket[edges[:-1]]
-    if basket.dtype != np.uint32:
+    if basket_count is None:
         owners, keys = number_keys(owners.astype(np.int64))
         basket_count = len(keys)
     runs = Runs(edges, np.empty(len(owners), np.uint32), np.zeros(basket_count + 1, np.int64))

@@ -5,55 +5,55 @@ needs that, and the search finds the hopeless items in a fifth of the time that 
 """
 
 from duckhui.plan import coui
+from duckhui.plan.binder import is_integer
 from duckhui.plan.items import add_dictionary
 from duckhui.plan.pipeline import literal
 from duckhui.plan.sales import Sales
 from duckhui.plan.scopes import min_count, min_units
 
-_KEY_TYPES = {
-    **dict.fromkeys(("TINYINT", "SMALLINT", "INTEGER", "UTINYINT", "USMALLINT"), "INTEGER"),
-    **dict.fromkeys(("BIGINT", "UINTEGER"), "BIGINT"),
-}
+_KEYS = ("INTEGER", "BIGINT")  # the types that the search can number
+_TOO_WIDE = ("UBIGINT", "HUGEINT", "UHUGEINT")
+_SCALE = ", coalesce(any_value(decimals), 0) AS decimals, coalesce(any_value(factor), 1) AS factor"
+_FIRST_CURE = "try algorithm := 'coui', which drops hopeless items first, "
 
 
 def applies(sales: Sales) -> bool:
-    is_auto = sales.request.algorithm == "auto"
-    return is_auto and not sales.groups and sales.types["basket"] in _KEY_TYPES
+    has_keys = is_integer(sales.types["basket"]) and sales.types["basket"] not in _TOO_WIDE
+    return has_keys and not sales.groups and sales.request.algorithm == "auto"
 
 
 def add_search(sales: Sales) -> bool:
-    """_hui_found, with the total and the scale on each row. Returns whether it has the items
-    themselves, and not their numbers."""
+    """_hui_found, with the total and the scale on each row. Returns whether its items are spelled."""
     request, pipeline = sales.request, sales.pipeline
-    if sales.types["item"] in ("INTEGER", "BIGINT") and not request.label:
-        spelled, lines, item = True, "_hui_lines", "item"
+    if sales.types["item"] in _KEYS and not request.label:
+        spelled = True
         slots = coui.search_slots(sales, spelled) | {
-            "dictionary": "NULL::INTEGER",
+            "lines": "_hui_lines",
+            "item": "item",
+            "dictionary": "NULL",
             "required": f"{sales.item_list('containing', request.containing)}::BIGINT[]",
         }
     else:
         pipeline.add("search/every_item", stored=True, name="items")
         add_dictionary(sales)
-        spelled, lines, item = (
-            coui.can_spell(sales),
-            "_hui_lines JOIN _hui_items USING (item)",
-            "item_id",
-        )
-        slots = coui.search_slots(sales, spelled)
-    by_fraction = request.min_support is not None and request.min_support < 1
-    cure = "try algorithm := 'coui', which drops hopeless items first, "
+        spelled = coui.can_spell(sales)
+        slots = coui.search_slots(sales, spelled) | {
+            "lines": "_hui_lines JOIN _hui_items USING (item)",
+            "item": "item_id",
+        }
+    by_fraction = 0 < (request.min_support or 0) < 1
+    pipeline.inline("scale")  # Only _hui_lines reads it.
     pipeline.add(
         "search/direct",
         stored=False,
         name="searched",
-        lines=lines,
-        item=item,
-        key_type=_KEY_TYPES[sales.types["basket"]],
-        basket_count="count(DISTINCT basket)" if by_fraction else "0",
+        basket="basket" if sales.types["basket"] in _KEYS else "basket::BIGINT",
+        more=_SCALE * (not sales.units.is_whole)
+        + ", count(DISTINCT basket) AS basket_count" * by_fraction,
         min_units=min_units(sales),
         min_count=min_count(sales),
-        too_large=literal(coui.too_large(sales, cure)),
+        too_large=literal(coui.too_large(sales, _FIRST_CURE)),
         **slots,
     )
-    pipeline.add_answer("found", "_hui_searched", more=", total, decimals, factor")
+    pipeline.add_answer("found", "_hui_searched", more=", * EXCLUDE (answer)")
     return spelled

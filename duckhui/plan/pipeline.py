@@ -47,6 +47,10 @@ class Pipeline:
         mode = "MATERIALIZED" if stored else "NOT MATERIALIZED"
         self._steps[name] = f"_hui_{name} AS {mode} (\n{query}\n)"
 
+    def inline(self, name: str) -> None:
+        """For a stored step that turns out to be read only once."""
+        self._steps[name] = self._steps[name].replace("AS MATERIALIZED", "AS NOT MATERIALIZED", 1)
+
     def add_answer(self, name: str, call: str, *, stored: bool = False, more: str = "") -> None:
         """A step for the rows of a UDF, which the step `call` has in its column `answer`."""
         self.add("search/answer", stored=stored, name=name, relation=call, more=more)

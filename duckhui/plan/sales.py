@@ -1,5 +1,6 @@
 """The first steps of every plan: read the source, check it, and turn utilities into integers."""
 
+import json
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from decimal import Decimal, InvalidOperation
@@ -16,6 +17,7 @@ from duckhui.plan.binder import (
 )  # fmt: skip
 from duckhui.plan.expressions import Expression, resolve_roles
 from duckhui.plan.pipeline import Pipeline, identifier, literal
+from duckhui.plan.refusals import too_wide
 from duckhui.plan.units import Units
 from duckhui.request import Request
 from duckhui.watch import timed_out
@@ -111,15 +113,27 @@ def read_sales(
         relation=relation,
         conditions=" AND ".join(conditions),
     )
+    _add_scale(sales, least_decimals)
+    pipeline.add("input/lines", units=units.encode(), wanted="true")
+    return sales
+
+
+def _add_scale(sales: Sales, least_decimals: int) -> None:
+    pipeline, units = sales.pipeline, sales.units
+    roles = [f"{role} ({getattr(sales.request, role)})" for role in _LINE]
+    largest = "max(abs(utility))" if units.is_float else "0"
+    pipeline.add("input/profile", roles=literal(json.dumps(roles)), largest=largest)
+    if units.is_whole:
+        whole = "SELECT 0 AS decimals, 1 AS factor, source_lines FROM _hui_profile"
+        pipeline.add_query("scale", whole, stored=True)
+        return
     pipeline.add(
         "input/scale",
         stored=True,
         needed=f"greatest({units.decimals_needed(pipeline)}, {least_decimals})",
         may_round=str(units.is_float).lower(),
-        **{role: literal(f"{role} ({getattr(request, role)})") for role in _LINE},
+        too_wide=literal(too_wide(roles[-1])),
     )
-    pipeline.add("input/lines", units=units.encode(), wanted="true")
-    return sales
 
 
 def _is_faster_read_again(request: Request, expressions: Iterable[Expression]) -> bool:

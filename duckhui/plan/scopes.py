@@ -58,7 +58,7 @@ def add_scopes(sales: Sales) -> None:
 
 def min_units(sales: Sales) -> str:
     """Needs a scope's `total` and _hui_scale's columns."""
-    request, thresholds = sales.request, [str(NO_THRESHOLD)]
+    request, thresholds = sales.request, []
     if request.min_utility:
         thresholds.append(sales.units.at_least(request.min_utility))
     if request.min_share:
@@ -67,7 +67,9 @@ def min_units(sales: Sales) -> str:
             otherwise = sales.pipeline.render("scopes/no_total", total=sales.units.decode("total"))
         share = _part_of("total", request.min_share)
         thresholds.append(f"CASE WHEN total > 0 THEN {share} ELSE {otherwise} END")
-    return f"greatest({', '.join(thresholds)})::BIGINT"
+    if len(thresholds) == 2:
+        return f"greatest({', '.join(thresholds)})::BIGINT"
+    return f"({thresholds[0] if thresholds else NO_THRESHOLD})::BIGINT"
 
 
 def min_count(sales: Sales) -> str:

@@ -15,18 +15,18 @@ class Units:
 
     def __init__(self, type_: str) -> None:
         self._type = type_
-        self._whole = is_integer(type_) or type_ == '"NULL"'
+        self.is_whole = is_integer(type_) or type_ == '"NULL"'
         self._scale = decimal_scale(type_)
 
     @property
     def is_float(self) -> bool:
-        return not self._whole and self._scale is None
+        return not self.is_whole and self._scale is None
 
     @property
     def result_type(self) -> str:
         return (
             "BIGINT"
-            if self._whole
+            if self.is_whole
             else "DOUBLE"
             if self.is_float
             else f"DECIMAL(38, {self._scale})"
@@ -40,16 +40,16 @@ class Units:
         return render("input/float_text") if self.is_float else "utility::VARCHAR"
 
     def decimals_needed(self, pipeline: Pipeline) -> str:
-        return "0" if self._whole else pipeline.render("input/decimals", text=self._text())
+        return pipeline.render("input/decimals", text=self._text())
 
     def encode(self) -> str:
-        if self._whole:
+        if self.is_whole:
             return "utility::BIGINT"
         return render("input/units", text=self._text())
 
     def decode(self, units: str) -> str:
         """Needs _hui_scale's columns in scope."""
-        if self._whole:
+        if self.is_whole:
             return f"({units})::BIGINT"
         if self._scale is None:
             return f"({units})::BIGINT / factor"
@@ -59,7 +59,7 @@ class Units:
 
     def at_least(self, amount: Fraction) -> str:
         """The fewest units that reach an amount, for each number of decimals there can be."""
-        if self._whole:
+        if self.is_whole:
             return str(min(math.ceil(amount), BEYOND_ANY_TOTAL))
         most = 300 if self._scale is None else self._scale
         thresholds = (math.ceil(amount * 10**decimals) for decimals in range(most + 1))
