@@ -1,16 +1,19 @@
 """hui_mine against brute force."""
 
 import random
+from collections import Counter
 from decimal import Decimal
 
 import duckdb
 import naive
+import numpy as np
 import pytest
 import shop
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from duckhui.mining import coui, top_k, walker
+from duckhui.mining.numbering import number_keys
 
 
 def check(con, lines, options):
@@ -33,11 +36,36 @@ def restless(monkeypatch):
 
 
 @settings(max_examples=3 * settings().max_examples)
-@given(shop.sales(), shop.options())
-def test_any_options(shared_con, lines, options):
+@given(shop.sales(), shop.options(), st.sampled_from(["INTEGER", "UINTEGER", "VARCHAR"]))
+def test_any_options(shared_con, lines, options, basket_type):
     shared_con.execute("SET threads = 1")
-    shop.load(shared_con, lines)
+    shop.load(shared_con, lines, f"basket {basket_type}, item VARCHAR, utility INTEGER")
     check(shared_con, lines, options)
+
+
+@given(shop.sales(), shop.options(), st.sampled_from([("INTEGER", 31), ("BIGINT", 63)]))
+def test_integer_keys_of_any_size(shared_con, lines, options, kind):
+    type_, bits = kind
+    keys = [-(2**bits), -1, 0, 1, 2**12, 2**bits - 2, 2**bits - 1, 7, -(2**20)]
+    key_of = dict(zip(shop.ITEMS, keys, strict=False))
+    lines = [(keys[basket - 1], key_of[item], utility) for basket, item, utility in lines]
+    for name in options.keys() & {"containing", "excluding"}:
+        options[name] = [key_of[item] for item in options[name]]
+    shop.load(shared_con, lines, f"basket {type_}, item {type_}, utility INTEGER")
+    check(shared_con, lines, options)
+
+
+def test_keys_that_outgrow_their_table():
+    keys = np.random.default_rng(1).integers(-(2**15), 2**15, 100_000) << 40
+    numbers, distinct = number_keys(keys)
+    assert distinct.tolist() == list(dict.fromkeys(keys.tolist()))
+    assert (distinct[numbers] == keys).all()
+
+
+def test_a_required_item_that_the_type_cannot_hold(con):
+    shop.load(con, [(1, 1, 5)], "basket INTEGER, item INTEGER, utility INTEGER")
+    assert shop.mined(con, top_k=1, containing=[1, 1]) == [((1,), 5, 1)]
+    assert shop.mined(con, top_k=1, containing=[1, 2**40]) == []
 
 
 @settings(max_examples=3 * settings().max_examples)
@@ -110,3 +138,32 @@ def test_larger_data(con, restless, seed, options):
     )
     shop.load(con, lines)
     check(con, lines, options)
+
+
+@pytest.mark.parametrize("lowest", [0, -6])
+def test_crowded_nodes(con, lowest):
+    """More rows than are dealt at once, and nodes large enough to be skimmed."""
+    chance = random.Random(lowest)
+    lines = shop.lines_of(
+        *(
+            {"hub": 1}
+            | {f"x{n:02}": chance.randint(lowest, 9) for n in chance.sample(range(24), k)}
+            for k in chance.choices(range(2, 6), k=3500)
+        )
+    )
+    shop.load(con, lines)
+    utilities, supports = Counter(), Counter()  # naive.mine would take a minute.
+    for basket in naive.to_baskets(lines):
+        for itemset in naive.occurring([basket]):
+            utilities[itemset] += sum(int(basket[item]) for item in itemset)
+            supports[itemset] += 1
+    ranked = sorted(((k, utilities[k], supports[k]) for k in supports), key=naive.best_first)
+    high = [row for row in ranked if row[1] >= 150]
+    # The hub is in every basket, and no other item is in all 15 of an itemset's.
+    closed = [row for row in high if row[2] >= 15 and "hub" in row[0]]
+    for options, expected in (
+        ({"min_utility": 150}, high),
+        ({"min_utility": 150, "min_support": 15, "kind": "closed"}, closed),
+        ({"top_k": 500}, ranked[:500]),
+    ):
+        shop.assert_same(shop.mined(con, **options), expected, options)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from duckhui.mining.goal import ALL, Goal
-from duckhui.mining.jit import helper, signed, unsigned
+from duckhui.mining.jit import helper, prefetch, signed, unsigned
 from duckhui.mining.layout import Forest, Scratch, Stack
 from duckhui.mining.sorting import keep_largest
 from duckhui.mining.tallies import with_basket
@@ -85,6 +85,7 @@ def _deal_suffixes(
             row, worth, tally = scratch.rows[number], units[entry], scratch.tallies[items[entry]]
             if tally.slot != _NO_SLOT:
                 suffix = suffixes[tally.slot]
+                prefetch(suffixes, tally.slot + 3)
                 tally.slot += 1
                 suffix.path_utility, suffix.gain = row.path_utility + worth, gain
                 suffix.live, suffix.stop, suffix.weight = entry + 1, row.stop, row.weight

@@ -60,7 +60,7 @@ class _Run:
         self._scopes, self._watch = scopes, watch
         self._new_ranker = partial(Ranker, item_count, required)
         self._rankers: list[Ranker] = []
-        self._team = Team(watch.threads, watch)
+        self._team = Team(watch)
         self._lock = threading.Lock()
         self._podiums: dict[int, Podium] = {}
         self._chapters: list[list[Chapter]] = [[] for _ in scopes]

@@ -6,7 +6,7 @@ import numpy as np
 
 from duckhui.mining.baskets import Baskets
 from duckhui.mining.goal import CLOSED, MAXIMAL, Goal
-from duckhui.mining.jit import Array, helper, kernel, unsigned
+from duckhui.mining.jit import Array, helper, kernel, signed, unsigned
 from duckhui.mining.layout import ITEM, Forest, record
 from duckhui.mining.postings import NO_POSTINGS, Postings, list_postings
 
@@ -116,22 +116,25 @@ def _weigh(
     starts, items, units, weights = baskets
     seen_count = longest = 0
     for basket in range(len(weights)):
-        first, stop = starts[basket], starts[basket + 1]
-        longest = max(longest, stop - first)
+        first, stop = unsigned(starts[basket]), unsigned(starts[basket + 1])
+        longest = max(longest, signed(stop - first))
         worth = held = 0
         for line in range(first, stop):
             worth += max(units[line], 0)
+        for line in range(first, stop if required_count else first):
             held += weighed[items[line]].required
         eligible[basket] = held == required_count
         if held < required_count:
             worth = 0
         for line in range(first, stop):
             item = weighed[items[line]]
-            seen[seen_count] = items[line]
-            seen_count += item.support == 0
+            if item.support == 0:
+                seen[seen_count] = items[line]
+                seen_count += 1
             item.support += weights[basket]
             item.twu += worth
-            item.loses |= units[line] < 0
+            if units[line] < 0:
+                item.loses = True
     return seen_count, longest
 
 
@@ -176,5 +179,5 @@ def _place_in_order(unsorted: Forest, length: int, forest: Forest, top: int) -> 
         smaller = 0
         for other in range(length):
             smaller += unsorted.items[other] < rank
-        forest.items[top + smaller] = rank
-        forest.units[top + smaller] = unsorted.units[index]
+        forest.items[unsigned(top + smaller)] = rank
+        forest.units[unsigned(top + smaller)] = unsorted.units[index]

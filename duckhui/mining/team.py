@@ -1,6 +1,7 @@
 """Threads that share jobs, where a running job may hand a part of itself to an idle thread."""
 
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -10,10 +11,13 @@ from duckhui.watch import Watch
 
 Job = Callable[[], object]
 
+_SECONDS_BETWEEN_LOOKS = 0.05
+
 
 class Team:
-    def __init__(self, threads: int, watch: Watch) -> None:
-        self._threads, self._watch = threads, watch
+    def __init__(self, watch: Watch) -> None:
+        self._threads, self._watch = watch.threads, watch
+        self._caller, self._report_at = threading.get_ident(), 0.0
         self._jobs: deque[Job] = deque()
         self._lock = threading.Lock()
         self._working = 0
@@ -28,11 +32,14 @@ class Team:
     def run(self, jobs: Iterable[Job]) -> None:
         """Return when these jobs and all that they add are done, or raise the first failure."""
         self._done.clear()
-        self.add(*jobs)
+        # The caller takes the first job itself, since waking a thread costs more than a small one.
+        self._jobs.extend(jobs)
+        self._working = 1
         try:
-            while self._working and not self._done.wait(0.05):
-                self._watch.check()
-                self._watch.report()
+            self._hire(len(self._jobs) - 1)
+            self._work()
+            while not self._done.wait(_SECONDS_BETWEEN_LOOKS):
+                self.check()
         except BaseException as failure:
             self._fail(failure)
         if self._failures:
@@ -46,17 +53,24 @@ class Team:
                 self._failures.append(failure)
             self._jobs.clear()
 
-    def add(self, *jobs: Job) -> None:
+    def add(self, job: Job) -> None:
+        self._jobs.append(job)
+        self._hire(1)
+
+    def _hire(self, wanted: int) -> None:
         with self._lock:
-            self._jobs.extend(jobs)
-            for _ in range(min(len(jobs), self._threads - self._working)):
+            for _ in range(min(wanted, self._threads - self._working)):
                 self._working += 1
                 threading.Thread(target=self._work, name="duckhui").start()
 
     def check(self) -> None:
-        """For long jobs to call often: it raises once the work is called off."""
+        """For long jobs to call often: it raises once the work must stop."""
         if self._called_off:
             raise _CalledOffError
+        self._watch.check()
+        if threading.get_ident() == self._caller and time.monotonic() > self._report_at:
+            self._report_at = time.monotonic() + _SECONDS_BETWEEN_LOOKS
+            self._watch.report()
 
     def _work(self) -> None:
         while job := self._next_job():
@@ -82,7 +96,7 @@ def together(watch: Watch, *jobs: Callable[[], Any]) -> list[Any]:
     def run(index: int) -> None:
         results[index] = jobs[index]()
 
-    Team(watch.threads, watch).run(partial(run, index) for index in range(len(jobs)))
+    Team(watch).run(partial(run, index) for index in range(len(jobs)))
     return results
 
 

@@ -36,7 +36,8 @@ class Walker:
         self.census, self.root, self._rows = census, root, rows
         item_count, longest = len(census.items), census.longest
         # Top-k raises its threshold between chapters, so those stay short.
-        self._log_size = max(_SHORTEST_LOG, min(goal.top_k // 4, _LONGEST_LOG))
+        expected = goal.top_k // 4 if goal.top_k else min(len(root.items), _LONGEST_LOG // 4)
+        self._log_size = max(_SHORTEST_LOG, min(expected, _LONGEST_LOG))
         self._log_grows = goal.top_k == 0
         self.space = Workspace(
             Stack(
