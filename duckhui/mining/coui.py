@@ -13,7 +13,7 @@ from duckhui.mining import search
 from duckhui.mining.baskets import Baskets
 from duckhui.mining.explosion import results_at_least
 from duckhui.mining.goal import MAXIMAL, Goal
-from duckhui.mining.itemsets import Chapter, Itemsets, spell_into, spell_out, starts_of
+from duckhui.mining.itemsets import Chapter, Itemsets, spell_into, starts_of
 from duckhui.mining.jit import Array
 from duckhui.mining.maximal import keep_maximal
 from duckhui.mining.ranking import Excerpt, Ranker
@@ -134,10 +134,10 @@ class _Run:
         podium = self._podiums.get(index)
         with self._lock:
             if podium:
-                self._logged -= podium.best.size
+                self._logged -= len(podium.utilities)
                 self._logged_items -= len(podium.best.items)
-                podium.offer(spell_out(chapter))
-                self._logged += podium.best.size
+                podium.offer(chapter)
+                self._logged += len(podium.utilities)
                 self._logged_items += len(podium.best.items)
             else:
                 self._chapters[index].append(chapter)

@@ -20,6 +20,10 @@ class Chapter(NamedTuple):
     def size(self) -> int:
         return len(self.log.found)
 
+    @property
+    def utilities(self) -> Array:
+        return self.log.found["utility"]
+
 
 class Itemsets(NamedTuple):
     """Itemset i is `items[starts[i]:starts[i + 1]]`, rising."""
@@ -57,9 +61,18 @@ class Itemsets(NamedTuple):
         return self.starts[1:] - self.starts[:-1]
 
     def take(self, rows: Array) -> "Itemsets":
-        lengths = self.lengths[rows]
-        items = self.items[places_of(self.starts[rows], lengths)]
-        return Itemsets(starts_of(lengths), items, self.utilities[rows], self.supports[rows])
+        firsts = self.starts[rows]
+        starts = starts_of(self.starts[rows + 1] - firsts)
+        items = np.empty(starts[-1], np.uint32)
+        _copy_slices(self.items, firsts, starts, items)
+        return Itemsets(starts, items, self.utilities[rows], self.supports[rows])
+
+
+@kernel
+def _copy_slices(source: Array, firsts: Array, starts: Array, target: Array) -> None:
+    for row in range(len(firsts)):
+        for offset in range(starts[row + 1] - starts[row]):
+            target[unsigned(starts[row] + offset)] = source[unsigned(firsts[row] + offset)]
 
 
 def starts_of(lengths: Array) -> Array:

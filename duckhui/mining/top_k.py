@@ -3,7 +3,7 @@
 import numpy as np
 
 from duckhui.mining.goal import UNLIMITED, Goal
-from duckhui.mining.itemsets import Itemsets
+from duckhui.mining.itemsets import Chapter, Itemsets, spell_out
 from duckhui.mining.jit import Array
 from duckhui.mining.walker import NO_RIVAL
 
@@ -11,43 +11,74 @@ from duckhui.mining.walker import NO_RIVAL
 # soon after. Then the search leaps to a multiple of it. If the k best fall short of that guess, it
 # runs again from the threshold it has proved, with the next, smaller leap.
 LEAPS = (2.0, 1.2, 1.0)
-_PATIENCE = 100_000  # itemsets offered, besides k, before a leap
+_PATIENCE = 100_000  # itemsets offered, besides a few k, before a leap
 
 
 class Podium:
-    """Keeps the best by higher utility, then fewer items, then the smaller itemset."""
+    """Keeps the best by higher utility, then fewer items, then the smaller itemset.
+
+    The threshold needs only utilities, so most newcomers are beaten before they are spelled out.
+    """
 
     def __init__(self, goal: Goal, leap: float = 1.0) -> None:
-        self.best = Itemsets.blank(0, 0)
+        self.best = Itemsets.blank(0, 0)  # as of the last `settle`
         self.proved = goal  # The k best reach its threshold.
         # The goal to search with now, and the itemset to beat on a tie with its threshold.
         self.bar: tuple[Goal, Array] = (goal, NO_RIVAL)
+        self.utilities = np.empty(0, np.int64)  # of the k best, in no order
         self._leap = leap
-        self._newcomers: list[Itemsets] = []
+        self._newcomers: list[Chapter | Itemsets] = []
+        self._unranked: list[Array] = []  # the utilities of the latest
         self._waiting = self._since_leap = 0
 
     @property
     def guessed_too_high(self) -> bool:
         return self.bar[0].min_utility > self.proved.min_utility
 
-    def offer(self, itemsets: Itemsets) -> None:
-        self._newcomers.append(itemsets)
-        self._waiting += itemsets.size
-        self._since_leap += itemsets.size
-        if self._waiting * 8 >= self.proved.top_k:  # Else a large k would be sifted too often.
+    def offer(self, found: Chapter | Itemsets) -> None:
+        top_k = self.proved.top_k
+        self._newcomers.append(found)
+        self._unranked.append(found.utilities)
+        self._waiting += found.size
+        self._since_leap += found.size
+        if sum(map(len, self._unranked)) * 8 < top_k:  # A large k would be ranked too often.
+            return
+        is_tied = not self._raise_threshold() and len(self.utilities) == top_k
+        if is_tied or self._waiting > 2 * top_k + _PATIENCE:
             self.settle()
-        if self._since_leap > self.proved.top_k + _PATIENCE and self._leap > 1:
+        if self._since_leap > 4 * top_k + _PATIENCE and self._leap > 1:
             self._since_leap = 0
             guess = min(int(self._leap * self.proved.min_utility), UNLIMITED)
             if guess > self.bar[0].min_utility:
                 self.bar = (self.proved._replace(min_utility=guess), NO_RIVAL)
 
+    def _raise_threshold(self) -> bool:
+        """Returns whether it rose."""
+        self.utilities, self._unranked = np.concatenate([self.utilities, *self._unranked]), []
+        beaten = len(self.utilities) - self.proved.top_k
+        if beaten < 0:
+            return False
+        self.utilities.partition(beaten)
+        self.utilities = self.utilities[beaten:]
+        if self.utilities[0] <= self.proved.min_utility:
+            return False
+        self.proved = self.proved._replace(min_utility=int(self.utilities[0]))
+        if not self.guessed_too_high:
+            self.bar = (self.proved, NO_RIVAL)
+        return True
+
     def settle(self) -> Itemsets:
-        pool = Itemsets.join([self.best, *self._newcomers])
+        """Sift the newcomers, and name the rival that breaks ties."""
+        self._raise_threshold()
+        parts = []
+        for found in (self.best, *self._newcomers):
+            rows = np.flatnonzero(found.utilities >= self.proved.min_utility)
+            if len(rows):
+                parts.append((spell_out(found) if isinstance(found, Chapter) else found).take(rows))
+        pool = Itemsets.join(parts)
         self._newcomers, self._waiting = [], 0
         if pool.size >= self.proved.top_k:
             pool = pool.take(best_rows(pool, self.proved.top_k))
-            self.proved = self.proved._replace(min_utility=int(pool.utilities[-1]))
             if not self.guessed_too_high:
                 self.bar = (self.proved, pool.items[pool.starts[-2] :].copy())
         self.best = pool
