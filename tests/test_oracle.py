@@ -28,7 +28,6 @@ def check(con, lines, options):
 @pytest.fixture
 def restless(monkeypatch):
     """Pause after every node, so that small inputs split, grow and raise thresholds too."""
-    monkeypatch.setattr(coui, "_FIRST_BURST", 1)
     monkeypatch.setattr(coui, "_BURST", 1)
     monkeypatch.setattr(walker, "_SHORTEST_LOG", 1)
     monkeypatch.setattr(walker, "_FIRST_ROOM", 1)

@@ -7,6 +7,8 @@ import numpy as np
 from duckhui.mining.jit import Array, frozen, kernel, unsigned
 from duckhui.mining.numbering import number_keys
 
+_LIKELY_BASKETS = 200_000  # More runs than that may as well be shuffled lines.
+
 
 class Baskets(NamedTuple):
     """Basket b holds `items[starts[b]:starts[b + 1]]`, each once, worth the same slice of `units`.
@@ -56,7 +58,7 @@ def find_runs(basket: Array, basket_count: int | None) -> Runs:
     edges = np.flatnonzero(changes)
     owners = basket[edges[:-1]]
     if basket_count is None:
-        owners, keys = number_keys(owners.astype(np.int64))
+        owners, keys = number_keys(owners.astype(np.int64), min(len(owners), _LIKELY_BASKETS))
         basket_count = len(keys)
     runs = Runs(edges, np.empty(len(owners), np.uint32), np.zeros(basket_count + 1, np.int64))
     _sort_runs(owners, runs)

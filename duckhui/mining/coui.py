@@ -22,7 +22,7 @@ from duckhui.mining.top_k import LEAPS, Podium
 from duckhui.mining.walker import NO_RIVAL, Walker
 from duckhui.watch import Watch
 
-_FIRST_BURST, _BURST = 50_000, 500_000  # entries; a full burst takes a few milliseconds
+_BURST = 1_000_000  # entries; a few milliseconds, after which another thread is worth waking
 _FORECAST_SECONDS = 0.05
 
 
@@ -109,14 +109,13 @@ class _Run:
     def _walk(self, index: int, walker: Walker, share_of_tree: float) -> None:
         goal, rival = self._scopes[index].goal, NO_RIVAL
         podium = self._podiums.get(index)
-        budget, forecast_at = _FIRST_BURST, time.monotonic() + _FORECAST_SECONDS
+        forecast_at = time.monotonic() + _FORECAST_SECONDS
         while True:
             self._team.check()
             if podium:
                 goal, rival = podium.bar
             trees = walker.trees_left
-            status = walker.advance(goal, rival, budget)
-            budget = _BURST
+            status = walker.advance(goal, rival, _BURST)
             self._watch.advance((trees - walker.trees_left) * share_of_tree)
             if walker.state["found"] and (podium or status != search.PAUSED):
                 self._file(index, walker.take_chapter())
@@ -125,7 +124,7 @@ class _Run:
             if time.monotonic() > forecast_at:
                 self._watch.check_results(results_at_least(walker, goal), 0)
                 forecast_at = time.monotonic() + _FORECAST_SECONDS
-            if status == search.PAUSED and self._team.has_idle_thread:
+            if self._team.has_idle_thread:
                 partner = walker.split(goal)
                 if partner:
                     self._team.add(partial(self._walk, index, partner, share_of_tree))

@@ -6,8 +6,6 @@ import numpy as np
 
 from duckhui.mining.jit import Array, frozen, kernel, scatter, unsigned
 
-_FIRST_BITS = 12
-
 
 class Numbering(NamedTuple):
     """`keys[numbers]` is the input. The keys are distinct, in the order they first appear."""
@@ -16,9 +14,9 @@ class Numbering(NamedTuple):
     keys: Array  # int64
 
 
-def number_keys(keys: Array) -> Numbering:
+def number_keys(keys: Array, likely_count: int = 1000) -> Numbering:
     numbers, distinct = np.empty(len(keys), np.uint32), np.empty(len(keys), np.int64)
-    done, bits, count = 0, _FIRST_BITS, 0
+    done, bits, count = 0, likely_count.bit_length() + 1, 0
     while done < len(keys):
         table = np.zeros(1 << bits, np.uint32)
         done, count = _number(frozen(keys), done, Numbering(numbers, distinct), count, table, bits)

@@ -12,6 +12,7 @@ from duckhui.mining.layout import (
     FRAME,
     NO_ITEM,
     STATE,
+    SUFFIX,
     Forest,
     Grid,
     Log,
@@ -24,7 +25,7 @@ from duckhui.mining.ranking import Census
 from duckhui.mining.workspace import Workspace
 
 NO_RIVAL = np.empty(0, np.uint32)
-_SHORTEST_LOG, _LONGEST_LOG = 128, 1 << 18  # results in one chapter
+_SHORTEST_LOG, _LONGEST_LOG = 128, 1 << 16  # results in one chapter
 _FIRST_ROOM = 4096
 
 
@@ -36,7 +37,7 @@ class Walker:
         self.census, self.root, self._rows = census, root, rows
         item_count, longest = len(census.items), census.longest
         # Top-k raises its threshold between chapters, so those stay short.
-        expected = goal.top_k // 4 if goal.top_k else min(len(root.items), _LONGEST_LOG // 4)
+        expected = goal.top_k // 4 if goal.top_k else len(root.items)
         self._log_size = max(_SHORTEST_LOG, min(expected, _LONGEST_LOG))
         self._log_grows = goal.top_k == 0
         self.space = Workspace(
@@ -57,18 +58,21 @@ class Walker:
     @classmethod
     def plant(cls, census: Census, baskets: Forest, goal: Goal) -> "Walker":
         """Expand the empty itemset. Its children are the COUI trees, one for each item."""
-        rows = len(baskets.suffixes)
-        walker = cls(census, baskets, goal, rows)
+        entries, rows = len(baskets.items), len(baskets.suffixes)
+        trees = baskets._replace(suffixes=np.empty(entries, SUFFIX))
+        walker = cls(census, trees, goal, rows)
         stack = walker.space.stack
-        stack.branches[0] = (UNLIMITED, len(baskets.items) + 1, NO_ITEM, 0, rows)
+        stack.branches[0] = (UNLIMITED, entries, NO_ITEM, 0, rows)
         stack.frames[0]["branch_top"] = 1
-        walker.advance(goal, NO_RIVAL, budget=1)
+        # The baskets are merged where they lie, since no entry moves further on.
+        in_place = walker.space._replace(stack=stack._replace(forest=trees))
+        search.run_burst(census, baskets, goal, NO_RIVAL, in_place, 1)
         if not walker.finished:
-            walker._make_root(goal)
+            walker._order_trees(goal)
         return walker
 
-    def _make_root(self, goal: Goal) -> None:
-        """Turn frame 1 into frame 0, and its forest into the one that threads share."""
+    def _order_trees(self, goal: Goal) -> None:
+        """Turn frame 1 into frame 0."""
         stack = self.space.stack
         frame = stack.frames[1]
         trees = stack.branches[frame["next_branch"] : frame["branch_top"]]
@@ -79,9 +83,6 @@ class Walker:
         stack.branches[: len(trees)] = trees
         stack.frames[0] = (0, len(trees), 0, 0, frame["length"])
         self.state["depth"] = 0
-        self.root = stack.forest
-        empty = stack._replace(forest=Forest.empty(_FIRST_ROOM, _FIRST_ROOM))
-        self.space = self.space._replace(stack=empty)
 
     @property
     def finished(self) -> bool:
