@@ -44,7 +44,7 @@ def add_search(sales: Sales) -> bool:
     by_fraction = 0 < (request.min_support or 0) < 1
     pipeline.inline("scale")  # Only _hui_lines reads it.
     pipeline.add(
-        "search/direct",
+        "search/searched_whole",
         stored=False,
         name="searched",
         basket="basket" if sales.types["basket"] in _KEYS else "basket::BIGINT",
