@@ -12,9 +12,9 @@ from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from duckhui import calls, checks
 from duckhui.errors import OptionError, StoreError
+from duckhui.files.formats import lines_of
 from duckhui.files.options import ReadOptions
 from duckhui.files.replacing import replacing
-from duckhui.files.writing import rows_of
 from duckhui.plan import PLANS
 from duckhui.plan.source import is_parquet, relation
 from duckhui.request import FUNCTIONS, OPTIONS, checked, suggest
@@ -211,7 +211,7 @@ def to_spmf(
     if is_path and target.exists() and target.samefile(source):
         raise OptionError(f"{target} is the input: write to another file.")
     lines = calls.run("to_spmf", con, {"source": source, **options})
-    with replacing(target) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-        file.writelines(f"{line}\n" for (line,) in rows_of(lines))
+    with replacing(target) as draft, draft.open("wb") as file:
+        file.writelines(lines_of(lines, "#1"))
     scale = re.match(r"# .* 1e-(\d+)", "".join(line for (line,) in lines.limit(1).fetchall()))
     return int(10 ** int(scale[1])) if scale else 1

@@ -39,15 +39,18 @@ def held_rows(con: DuckDBPyConnection, query: str) -> DuckDBPyRelation:
     relation: Any = con.sql(query)
     if hasattr(DuckDBPyRelation, "materialize"):  # DuckDB 2
         return relation.materialize()  # type: ignore[no-any-return]
-    return con.from_arrow(relation.to_arrow_table()).project(_with_own_types(relation))
+    table, columns = _through_arrow(relation)
+    return con.from_arrow(table).project(columns)
 
 
-def _with_own_types(relation: DuckDBPyRelation) -> str:
-    """A select list that undoes a trip through Arrow, which lacks some of DuckDB's types."""
-    return ", ".join(
-        f"{identifier(column)}::{type_} AS {identifier(column)}"
-        for column, type_ in zip(relation.columns, relation.types, strict=True)
+def _through_arrow(relation: DuckDBPyRelation) -> tuple[Any, str]:
+    """A table, and a select list that undoes the trip: Arrow lacks some types and repeated names."""
+    places = [f"column_{place}" for place in range(len(relation.columns))]
+    columns = ", ".join(
+        f"{place}::{type_} AS {identifier(name)}"
+        for place, name, type_ in zip(places, relation.columns, relation.types, strict=True)
     )
+    return relation.to_arrow_table().rename_columns(places), columns
 
 
 @contextlib.contextmanager
@@ -113,7 +116,8 @@ def as_view(
     name = source = f"_hui_{option}_{uuid.uuid4().hex}"
     if isinstance(frame, DuckDBPyRelation) and is_own:
         # It may be of any connection, so it crosses as Arrow.
-        frame, source = frame.to_arrow_table(), f"(SELECT {_with_own_types(frame)} FROM {name})"
+        frame, columns = _through_arrow(frame)
+        source = f"(SELECT {columns} FROM {name})"
     elif option == "itemsets" and isinstance(frame, list | tuple):
         import pyarrow as pa
 

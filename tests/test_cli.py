@@ -202,3 +202,25 @@ def test_help_does_not_import_duckdb():
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "Example" in done.stdout
     assert " duckdb" not in done.stderr
+
+
+def test_every_kind_of_value_in_csv_and_json(run):
+    query = """
+        SELECT 12345678901234567890.10::DECIMAL(38, 2) AS n, [1.10, NULL] AS n, 'a,"b"' || chr(10) AS text,
+            '' AS empty, NULL AS none, true AS "=yes", -1 AS minus, '-1'::ENUM('-1') AS word,
+            DATE '2024-01-31' AS day, {x: 'é'} AS record
+    """
+    assert run("sql", query, "--format", "csv").out.partition("text,")[2] == (
+        "empty,none,'=yes,minus,word,day,record\n"
+        '12345678901234567890.10,"[1.10, null]","a,""b""\n","",,true,-1,\'-1,2024-01-31,"{""x"":""é""}"\n'
+    )
+    (pairs,) = json.loads(
+        run("sql", query, "--format", "json").out, parse_float=str, object_pairs_hook=list
+    )
+    assert [value for _, value in pairs] == [
+        *("12345678901234567890.10", ["1.10", None], 'a,"b"\n', "", None, True, -1, "-1"),
+        *("2024-01-31", [("x", "é")]),
+    ]
+    for count in (0, 120_000):
+        rows = json.loads(run("sql", f"FROM range({count})", "--format", "json").out)
+        assert rows == [{"range": number} for number in range(count)]

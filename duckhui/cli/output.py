@@ -2,7 +2,6 @@
 
 import contextlib
 import glob
-import io
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,6 +17,7 @@ from duckhui import display
 from duckhui.calls import own_errors
 from duckhui.errors import OptionError
 from duckhui.files import writing
+from duckhui.files.formats import FORMATS
 from duckhui.plan.binder import is_number
 
 
@@ -30,7 +30,7 @@ def opened(database: str, read_only: bool = False) -> Iterator[DuckDBPyConnectio
 
 def check_destination(output: Path | None, format_: str | None, *inputs: str) -> None:
     """Before the work, so that a mistake costs no time."""
-    if format_ and format_ not in writing.WRITERS:
+    if format_ and format_ not in FORMATS:
         raise OptionError(f"--format must be csv, json or spmf, not {format_!r}.")
     if output is None:
         return
@@ -58,12 +58,12 @@ def refuse_to_overwrite(output: Path, *inputs: str) -> None:
 def write(result: DuckDBPyRelation, output: Path | None, format_: str | None) -> None:
     if output:
         writing.write_file(result, output)
-    elif sys.stdout.isatty():
-        text = io.StringIO()
-        writing.WRITERS[format_ or "csv"](result, text)
-        print("\n".join(map(display.visible, text.getvalue().split("\n"))), end="")
-    else:
-        writing.WRITERS[format_ or "csv"](result, sys.stdout)
+        return
+    for piece in FORMATS[format_ or "csv"](result):
+        if sys.stdout.isatty():
+            print("\n".join(map(display.visible, piece.decode().split("\n"))), end="")
+        else:
+            sys.stdout.buffer.write(piece)
 
 
 def tabulated(result: DuckDBPyRelation, as_they_are: bool = False) -> display.Table:

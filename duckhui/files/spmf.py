@@ -1,9 +1,6 @@
 """SPMF's utility format, which PAMI reads too: `1 2 3:total:u1 u2 u3[:time]` for each basket."""
 
-import json
 import re
-from collections.abc import Iterable
-from typing import Any
 
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
@@ -31,12 +28,3 @@ def read_spmf(con: DuckDBPyConnection, text: str) -> pa.Table:
         labels = pa.array(map(names.get, table["item"].to_pylist()), pa.string())
         table = table.append_column("label", labels)
     return table
-
-
-def result_line(items: Iterable[Any], utility: Any) -> str:
-    return f"{' '.join(map(_word, items))} #UTIL: {utility}"
-
-
-def _word(item: Any) -> str:
-    text = str(item)
-    return text if re.fullmatch(r"[\w.-]+", text) else json.dumps(text, ensure_ascii=False)
