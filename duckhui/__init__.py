@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 from duckhui.errors import DataError, Error, LimitError, OptionError, StoreError
 
+__version__ = "0.1.0"
+
 __all__ = [
     "DataError",
     "Error",

@@ -1,6 +1,7 @@
 """The command line, its outputs and its reports."""
 
 import csv
+import importlib.metadata
 import json
 import os
 import shutil
@@ -224,3 +225,7 @@ def test_every_kind_of_value_in_csv_and_json(run):
     for count in (0, 120_000):
         rows = json.loads(run("sql", f"FROM range({count})", "--format", "json").out)
         assert rows == [{"range": number} for number in range(count)]
+
+
+def test_version(run):
+    assert run("--version").out == f"duckhui {importlib.metadata.version('duckhui')}\n"

@@ -18,6 +18,22 @@ app = typer.Typer(
     rich_markup_mode="rich",
 )
 
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"duckhui {duckhui.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _own_flags(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_print_version)
+    ] = False,
+) -> None:
+    pass
+
+
 File = Annotated[
     str, typer.Argument(help="CSV, TSV, xlsx, Parquet, JSON lines, SPMF, a glob or a DuckDB file.")
 ]

@@ -1,31 +1,20 @@
 """duckhui mine, windows, changes, rules and to-spmf."""
 
-import contextlib
-import os
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 import duckhui
-from duckhui import calls
 from duckhui.cli import output as out
 from duckhui.cli.flags import as_flags
-from duckhui.errors import OptionError
-from duckhui.files.options import ReadOptions
-from duckhui.plan import source
+from duckhui.cli.sources import opened_sales, split_flags
 from duckhui.plan.pipeline import identifier, literal
-from duckhui.request import FUNCTIONS, THRESHOLDS, make_request
+from duckhui.request import FUNCTIONS, THRESHOLDS
 
 _ROWS_SHOWN = 100  # unless --top-k asks for more
 _MOST_ROWS_SHOWN = 2000
-
-
-def _split(flags: dict[str, Any]) -> tuple[dict[str, Any], ReadOptions]:
-    reading = ReadOptions(*(flags.pop(name) for name in ReadOptions._fields))
-    return {name: value for name, value in flags.items() if value is not None}, reading
 
 
 def _defaults(options: dict[str, Any]) -> dict[str, Any]:
@@ -43,39 +32,6 @@ def _defaults(options: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in defaults.items() if name not in options}
 
 
-@contextlib.contextmanager
-def _sales(
-    function: str, file: str, table: str | None, options: dict[str, Any], reading: ReadOptions
-) -> Iterator[tuple[DuckDBPyConnection, str]]:
-    """A connection and the source on it. Names that the file itself gives become the label."""
-    request = make_request(function, {"source": file, **options})
-    if table or Path(file).suffix.lower() in (".duckdb", ".db", ".ddb"):
-        if not os.path.exists(file):
-            raise OptionError(f"There is no file {file}.")
-        if source.is_file(file):
-            raise OptionError(f"--table is for DuckDB files, and {file} is not one.")
-        with out.opened(file, read_only=True) as con:
-            if not table:
-                names = ", ".join(name for (name,) in con.execute("SHOW TABLES").fetchall())
-                raise OptionError(
-                    f"Choose a table of {file} with --table: it has {names or 'none'}."
-                )
-            yield con, table
-        return
-    with out.opened(":memory:") as con:
-        if source.is_parquet(file):
-            yield con, file
-            return
-        from duckhui.files.sources import read_source
-
-        with calls.compiler_loading():
-            lines = read_source(request, reading)
-        if "label" in lines.column_names:
-            options.setdefault("label", "label")
-        with calls.as_view(con, "source", lines) as view:
-            yield con, view
-
-
 def run(
     command: str,
     file: str,
@@ -85,11 +41,11 @@ def run(
     time_zone: str | None,
     flags: dict[str, Any],
 ) -> None:
-    options, reading = _split(flags)
+    options, reading = split_flags(flags)
     out.check_destination(output, format_, file)
     defaults = _defaults(options)
     options |= defaults
-    with _sales(f"hui_{command}", file, table, options, reading) as (con, sales):
+    with opened_sales(f"hui_{command}", file, table, options, reading) as (con, sales):
         if time_zone:
             con.execute(f"SET TimeZone = {literal(time_zone)}")
         result = getattr(duckhui, command)(sales, con=con, **options)
@@ -114,19 +70,18 @@ def run(
         if output is None:
             out.print_table(cells, note)
             return
-        from duckhui import charts
         from duckhui.files.report import write_report
 
-        chart = (
-            charts.windows(result)
-            if by_window
-            else charts.rules(result)
-            if command == "rules"
-            else charts.bundles(shown)
-        )
-        write_report(
-            output, f"{Path(file).name}: duckhui {command}", as_flags(options), chart, cells, note
-        )
+        title, chart = f"{Path(file).name}: duckhui {command}", _chart(command, result, shown)
+        write_report(output, title, as_flags(options), chart, cells, note)
+
+
+def _chart(command: str, result: DuckDBPyRelation, shown: DuckDBPyRelation) -> Any:
+    from duckhui import charts
+
+    if command == "mine":
+        return charts.bundles(shown)
+    return charts.rules(result) if command == "rules" else charts.windows(result)
 
 
 def _best_first(leading: list[str]) -> str:
@@ -148,9 +103,9 @@ def _scored(
 
 
 def convert(file: str, table: str | None, output: Path, flags: dict[str, Any]) -> None:
-    options, reading = _split(flags)
+    options, reading = split_flags(flags)
     out.refuse_to_overwrite(output, file)
-    with _sales("to_spmf", file, table, options, reading) as (con, sales):
+    with opened_sales("to_spmf", file, table, options, reading) as (con, sales):
         factor = duckhui.to_spmf(sales, output, con=con, **options)
     if factor > 1:
         print(

@@ -2,9 +2,8 @@
 
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -13,17 +12,20 @@ from duckhui.mining import search
 from duckhui.mining.baskets import Baskets
 from duckhui.mining.explosion import results_at_least
 from duckhui.mining.goal import MAXIMAL, Goal
-from duckhui.mining.itemsets import Chapter, Itemsets, spell_into, starts_of
+from duckhui.mining.itemsets import Chapter, Itemsets
 from duckhui.mining.jit import Array
 from duckhui.mining.maximal import keep_maximal
 from duckhui.mining.ranking import Excerpt, Ranker
+from duckhui.mining.shelf import Shelf, spell_shelves
 from duckhui.mining.team import Team
 from duckhui.mining.top_k import LEAPS, Podium
-from duckhui.mining.walker import NO_RIVAL, Walker
+from duckhui.mining.walker import Walker
 from duckhui.watch import Watch
 
 _BURST = 1_000_000  # entries; a few milliseconds, after which another thread is worth waking
 _FORECAST_SECONDS = 0.05
+
+Keeper = Shelf | Podium
 
 
 class Scope(NamedTuple):
@@ -50,113 +52,86 @@ def mine(
 
     With `codes`, which rise with the item number, the result has those in place of the numbers.
     """
-    return _Run(scopes, item_count, required, watch).finish(codes)
+    run = _Run(scopes, item_count, required, watch)
+    if scopes and scopes[0].goal.top_k:
+        parts = _find_best(run, scopes)
+    else:
+        shelves = [Shelf(scope.goal) for scope in scopes]
+        run.search(dict(enumerate(shelves)))
+        if not scopes or scopes[0].goal.kind != MAXIMAL:
+            return Mined(spell_shelves(shelves, codes, run.team), _numbered(shelves))
+        parts = [keep_maximal(spell_shelves([each], None, run.team), watch) for each in shelves]
+    itemsets = Itemsets.join(parts)
+    watch.check_results(itemsets.size, len(itemsets.items))
+    if codes is not None:
+        itemsets = itemsets._replace(items=codes[itemsets.items])
+    return Mined(itemsets, _numbered(parts))
+
+
+def _find_best(run: "_Run", scopes: Sequence[Scope]) -> list[Itemsets]:
+    goals = {index: scope.goal for index, scope in enumerate(scopes)}
+    best: dict[int, Itemsets] = {}
+    for leap in LEAPS:
+        podiums = {index: Podium(goal, leap) for index, goal in goals.items()}
+        run.search(podiums)
+        best |= {index: podium.settle() for index, podium in podiums.items()}
+        goals = {index: each.proved for index, each in podiums.items() if each.guessed_too_high}
+    return list(best.values())
+
+
+def _numbered(parts: Sequence[Shelf | Itemsets]) -> Array:
+    return np.repeat(np.arange(len(parts), dtype=np.uint32), [part.size for part in parts])
 
 
 class _Run:
+    """Walks the trees of scopes on a team of threads, within the limits of a watch."""
+
     def __init__(
         self, scopes: Sequence[Scope], item_count: int, required: Array, watch: Watch
     ) -> None:
+        self.team = Team(watch)
         self._scopes, self._watch = scopes, watch
         self._new_ranker = partial(Ranker, item_count, required)
         self._rankers: list[Ranker] = []
-        self._team = Team(watch)
         self._lock = threading.Lock()
-        self._podiums: dict[int, Podium] = {}
-        self._chapters: list[list[Chapter]] = [[] for _ in scopes]
-        self._logged = self._logged_items = 0
+        self._rows = self._items = 0  # that all keepers hold
 
-    def finish(self, codes: Array | None) -> Mined:
-        if self._scopes and self._scopes[0].goal.top_k:
-            parts = self._find_best()
-        else:
-            self._team.run(partial(self._start, index) for index in range(len(self._scopes)))
-            if not self._scopes or self._scopes[0].goal.kind != MAXIMAL:
-                return self._spell_out(codes)
-            mined = self._spell_out(None)
-            edges = np.searchsorted(mined.scopes, np.arange(len(self._scopes) + 1))
-            parts = [
-                keep_maximal(mined.itemsets.take(np.arange(first, stop)), self._watch)
-                for first, stop in pairwise(edges)
-            ]
-        itemsets = Itemsets.join(parts)
-        self._watch.check_results(itemsets.size, len(itemsets.items))
-        if codes is not None:
-            itemsets = itemsets._replace(items=codes[itemsets.items])
-        return Mined(itemsets, _numbered([part.size for part in parts]))
+    def search(self, keepers: Mapping[int, Keeper]) -> None:
+        """Search the scopes at these positions, and offer the results of each to its keeper."""
+        self._rows = self._items = 0
+        self.team.run(partial(self._start, self._scopes[at], each) for at, each in keepers.items())
 
-    def _find_best(self) -> list[Itemsets]:
-        goals = {index: scope.goal for index, scope in enumerate(self._scopes)}
-        for leap in LEAPS:
-            self._podiums |= {index: Podium(goal, leap) for index, goal in goals.items()}
-            self._logged = self._logged_items = 0
-            self._team.run(partial(self._start, index) for index in goals)
-            for index in goals:
-                self._podiums[index].settle()
-            goals = {i: each.proved for i, each in self._podiums.items() if each.guessed_too_high}
-        return [self._podiums[index].best for index in range(len(self._scopes))]
-
-    def _start(self, index: int) -> None:
-        baskets, goal, excerpt = self._scopes[index]
-        if goal.top_k:
-            goal = self._podiums[index].proved
+    def _start(self, scope: Scope, keeper: Keeper) -> None:
+        goal, _ = keeper.bar
         with self._lock:
             ranker = self._rankers.pop() if self._rankers else self._new_ranker()
-        walker = Walker.plant(*ranker.rank(baskets, goal, excerpt), goal)
+        census, baskets = ranker.rank(scope.baskets, goal, scope.excerpt)
         self._rankers.append(ranker)
-        self._walk(index, walker, 1 / len(self._scopes) / max(walker.trees_left, 1))
+        self.team.check()
+        walker = Walker.plant(census, baskets, goal)
+        self._walk(walker, keeper, 1 / len(self._scopes) / max(walker.trees_left, 1))
 
-    def _walk(self, index: int, walker: Walker, share_of_tree: float) -> None:
-        goal, rival = self._scopes[index].goal, NO_RIVAL
-        podium = self._podiums.get(index)
+    def _walk(self, walker: Walker, keeper: Keeper, share_of_tree: float) -> None:
         forecast_at = time.monotonic() + _FORECAST_SECONDS
         while True:
-            self._team.check()
-            if podium:
-                goal, rival = podium.bar
-            trees = walker.trees_left
+            self.team.check()
+            (goal, rival), trees = keeper.bar, walker.trees_left
             status = walker.advance(goal, rival, _BURST)
             self._watch.advance((trees - walker.trees_left) * share_of_tree)
-            if walker.state["found"] and (podium or status != search.PAUSED):
-                self._file(index, walker.take_chapter())
+            if walker.state["found"] and (goal.top_k or status != search.PAUSED):
+                self._file(walker.take_chapter(), keeper, provisional=goal.kind == MAXIMAL)
             if status == search.FINISHED:
                 return
             if time.monotonic() > forecast_at:
                 self._watch.check_results(results_at_least(walker, goal), 0)
                 forecast_at = time.monotonic() + _FORECAST_SECONDS
-            if self._team.has_idle_thread:
-                partner = walker.split(goal)
-                if partner:
-                    self._team.add(partial(self._walk, index, partner, share_of_tree))
+            if self.team.has_idle_thread and (partner := walker.split(goal)):
+                self.team.add(partial(self._walk, partner, keeper, share_of_tree))
 
-    def _file(self, index: int, chapter: Chapter) -> None:
-        podium = self._podiums.get(index)
+    def _file(self, chapter: Chapter, keeper: Keeper, provisional: bool) -> None:
         with self._lock:
-            if podium:
-                self._logged -= len(podium.utilities)
-                self._logged_items -= len(podium.best.items)
-                podium.offer(chapter)
-                self._logged += len(podium.utilities)
-                self._logged_items += len(podium.best.items)
-            else:
-                self._chapters[index].append(chapter)
-                self._logged += chapter.size
-                self._logged_items += chapter.item_count
-        provisional = self._scopes[index].goal.kind == MAXIMAL
-        self._watch.check_results(self._logged, self._logged_items, provisional)
-
-    def _spell_out(self, codes: Array | None) -> Mined:
-        chapters = [chapter for own in self._chapters for chapter in own]
-        rows = starts_of(np.array([chapter.size for chapter in chapters], np.int64))
-        places = starts_of(np.array([chapter.item_count for chapter in chapters], np.int64))
-        itemsets = Itemsets.blank(rows[-1], places[-1], np.uint32 if codes is None else codes.dtype)
-        self._team.run(
-            partial(spell_into, itemsets, chapter, codes, row, at)
-            for chapter, row, at in zip(chapters, rows.tolist(), places.tolist(), strict=False)
-        )
-        sizes = [sum(chapter.size for chapter in own) for own in self._chapters]
-        return Mined(itemsets, _numbered(sizes))
-
-
-def _numbered(sizes: list[int]) -> Array:
-    return np.repeat(np.arange(len(sizes), dtype=np.uint32), sizes)
+            rows, items = keeper.size, keeper.item_count
+            keeper.offer(chapter)
+            self._rows += keeper.size - rows
+            self._items += keeper.item_count - items
+        self._watch.check_results(self._rows, self._items, provisional)

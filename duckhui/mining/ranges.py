@@ -1,12 +1,8 @@
 """COUI-Mine on more baskets than fit in memory: the trees of one range of items at a time."""
 
-import contextlib
-import os
-import pickle
-import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,6 +15,7 @@ from duckhui.mining.jit import Array
 from duckhui.mining.maximal import keep_maximal
 from duckhui.mining.postings import count_covers
 from duckhui.mining.ranking import Excerpt
+from duckhui.mining.spill import Range, deal
 from duckhui.mining.top_k import Podium, best_rows
 from duckhui.watch import Watch
 
@@ -88,7 +85,7 @@ class _Ranges:
         self._watch.portion = 1 / max(len(ranges), 1)
         podium, parts = Podium(goal), []
         rows = items = 0
-        for first, stop, batches in self._deal(ranges, whole):
+        for (first, stop, _), batches in self._deal(ranges, whole):
             itemsets = self._task(batches, first, stop, podium.bar[0]).run(self._watch)
             if goal.top_k:
                 podium.offer(itemsets)
@@ -103,8 +100,8 @@ class _Ranges:
         self._watch.check_results(itemsets.size, len(itemsets.items))
         return itemsets
 
-    def _cut_ranges(self, whole: bool) -> list[tuple[int, int, int]]:
-        """(first rank, stop rank, lines at most), from the highest TWU down, as top-k likes it."""
+    def _cut_ranges(self, whole: bool) -> list[Range]:
+        """From the highest TWU down, as top-k likes it."""
         ranks = self._stored.ranks
         volumes, own = np.zeros(self._rank_count, np.int64), np.empty(len(ranks) + 1, np.int32)
         for batch in self._scan():
@@ -116,50 +113,16 @@ class _Ranges:
         while edges[-1] > 0:
             fitting = int(np.searchsorted(before, before[edges[-1]] - self._capacity))
             edges.append(min(fitting, edges[-1] - 1))
-        return [(low, high, int(before[high] - before[low])) for high, low in pairwise(edges)]
+        return [Range(low, high, int(before[high] - before[low])) for high, low in pairwise(edges)]
 
-    def _deal(
-        self, ranges: list[tuple[int, int, int]], whole: bool
-    ) -> Iterator[tuple[int, int, Iterator[Baskets]]]:
-        """Each range with its baskets.
-
-        A pass over the array for each range would take quadratic time. So one pass deals baskets
-        to the files of many ranges, together about as large as the array.
-        """
-        ranks = self._stored.ranks
+    def _deal(self, ranges: list[Range], whole: bool) -> Iterator[tuple[Range, Iterator[Baskets]]]:
+        """A pass over the array for each range would take quadratic time. So one pass serves many
+        ranges, together about as large as the array."""
         while ranges:
-            totals = np.cumsum([lines for _, _, lines in ranges[:_MOST_OPEN_FILES]])
+            totals = np.cumsum([each.lines for each in ranges[:_MOST_OPEN_FILES]])
             count = int(np.searchsorted(totals, 2 * self._line_count)) + 1
             wave, ranges = ranges[:count], ranges[count:]
-            range_of_rank = np.full(self._rank_count + 1, -1)  # The last is for rank -1.
-            for index, (first, stop, _) in enumerate(wave):
-                range_of_rank[first:stop] = index
-            range_of_item = range_of_rank[ranks]
-            with contextlib.ExitStack() as stack:
-                files = [stack.enter_context(self._spill_file()) for _ in wave]
-                for batch in self._scan():
-                    for index, rows in excerpts.rows_by_range(batch, range_of_item):
-                        lowest_rank = 0 if whole else wave[index][0]
-                        pickle.dump(
-                            excerpts.select(batch, rows, ranks, lowest_rank), files[index], 5
-                        )
-                for (first, stop, _), file in zip(wave, files, strict=True):
-                    yield first, stop, _read_back(file)
-                    file.close()
-
-    @contextlib.contextmanager
-    def _spill_file(self) -> Iterator[IO[bytes]]:
-        # Beside DuckDB's own spill folder, which it creates and removes as it likes.
-        folders = (self._spill_folder, os.path.dirname(self._spill_folder) or ".")
-        folder = next((each for each in folders if os.access(each, os.W_OK)), None)
-        try:
-            with tempfile.TemporaryFile(dir=folder) as file:
-                yield file
-        except OSError as error:
-            raise LimitError(
-                f"Cannot spill baskets to disk ({error.strerror}): free some space, "
-                "set temp_directory or raise memory_limit."
-            ) from None
+            yield from deal(self._scan(), wave, self._stored.ranks, whole, self._spill_folder)
 
     def _task(self, batches: Iterable[Baskets], first: int, stop: int, goal: Goal) -> RangeTask:
         excerpt = Excerpt(*self._stored[1:], first, stop)
@@ -211,10 +174,3 @@ class _Ranges:
             item = self._rank_count - 1 - ranks[batch.items[lines]]
             covers += count_covers(basket, item, itemsets.starts, members, self._watch)
         return covers
-
-
-def _read_back(file: IO[bytes]) -> Iterator[Baskets]:
-    end = file.tell()
-    file.seek(0)
-    while file.tell() < end:
-        yield pickle.load(file)

@@ -21,15 +21,23 @@ class Podium:
     """
 
     def __init__(self, goal: Goal, leap: float = 1.0) -> None:
-        self.best = Itemsets.blank(0, 0)  # as of the last `settle`
+        self._best = Itemsets.blank(0, 0)  # as of the last `settle`
         self.proved = goal  # The k best reach its threshold.
         # The goal to search with now, and the itemset to beat on a tie with its threshold.
         self.bar: tuple[Goal, Array] = (goal, NO_RIVAL)
-        self.utilities = np.empty(0, np.int64)  # of the k best, in no order
+        self._utilities = np.empty(0, np.int64)  # of the k best, in no order
         self._leap = leap
         self._newcomers: list[Chapter | Itemsets] = []
         self._unranked: list[Array] = []  # the utilities of the latest
         self._waiting = self._since_leap = 0
+
+    @property
+    def size(self) -> int:
+        return len(self._utilities)
+
+    @property
+    def item_count(self) -> int:
+        return len(self._best.items)
 
     @property
     def guessed_too_high(self) -> bool:
@@ -43,7 +51,7 @@ class Podium:
         self._since_leap += found.size
         if sum(map(len, self._unranked)) * 8 < top_k:  # A large k would be ranked too often.
             return
-        is_tied = not self._raise_threshold() and len(self.utilities) == top_k
+        is_tied = not self._raise_threshold() and self.size == top_k
         if is_tied or self._waiting > 2 * top_k + _PATIENCE:
             self.settle()
         if self._since_leap > 4 * top_k + _PATIENCE and self._leap > 1:
@@ -54,15 +62,15 @@ class Podium:
 
     def _raise_threshold(self) -> bool:
         """Returns whether it rose."""
-        self.utilities, self._unranked = np.concatenate([self.utilities, *self._unranked]), []
-        beaten = len(self.utilities) - self.proved.top_k
+        self._utilities, self._unranked = np.concatenate([self._utilities, *self._unranked]), []
+        beaten = len(self._utilities) - self.proved.top_k
         if beaten < 0:
             return False
-        self.utilities.partition(beaten)
-        self.utilities = self.utilities[beaten:]
-        if self.utilities[0] <= self.proved.min_utility:
+        self._utilities.partition(beaten)
+        self._utilities = self._utilities[beaten:]
+        if self._utilities[0] <= self.proved.min_utility:
             return False
-        self.proved = self.proved._replace(min_utility=int(self.utilities[0]))
+        self.proved = self.proved._replace(min_utility=int(self._utilities[0]))
         if not self.guessed_too_high:
             self.bar = (self.proved, NO_RIVAL)
         return True
@@ -71,7 +79,7 @@ class Podium:
         """Sift the newcomers, and name the rival that breaks ties."""
         self._raise_threshold()
         parts = []
-        for found in (self.best, *self._newcomers):
+        for found in (self._best, *self._newcomers):
             rows = np.flatnonzero(found.utilities >= self.proved.min_utility)
             if len(rows):
                 parts.append((spell_out(found) if isinstance(found, Chapter) else found).take(rows))
@@ -81,7 +89,7 @@ class Podium:
             pool = pool.take(best_rows(pool, self.proved.top_k))
             if not self.guessed_too_high:
                 self.bar = (self.proved, pool.items[pool.starts[-2] :].copy())
-        self.best = pool
+        self._best = pool
         return pool
 
 

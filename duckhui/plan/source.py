@@ -30,6 +30,10 @@ def is_workbook(source: str) -> bool:
     return _WORKBOOK.fullmatch(source) is not None
 
 
+def is_database(source: str) -> bool:
+    return source.lower().endswith((".duckdb", ".db", ".ddb"))
+
+
 def is_file(source: str) -> bool:
     return any(pattern.fullmatch(source) for pattern in (_CSV, _JSON, _PARQUET, _WORKBOOK))
 

@@ -5,7 +5,7 @@ from duckhui.plan.sales import Sales
 
 def plan_spmf_input(sales: Sales) -> str:
     pipeline, labelled = sales.pipeline, bool(sales.request.label)
-    pipeline.add("index/numbers")
+    pipeline.add("search/every_item", name="numbers")
     pipeline.add("search/labels")
     pipeline.add(
         "files/spmf_names",

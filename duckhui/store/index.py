@@ -37,7 +37,7 @@ def _build(bench: Workbench, sales: Sales, line_count: int) -> None:
     )
     create_objects(bench, tables)
     slices = line_count // min(bench.caller.memory_bytes // _BYTES_PER_LINE, _LINES_PER_SLICE) + 1
-    pipeline.add("index/numbers")
+    pipeline.add("search/every_item", name="numbers")
     pipeline.add("index/sliced", slices=slices, order="ORDER BY slice" * (slices > 1))
     bench.keep(pipeline, "scale", "numbers", *["sliced"] * (slices > 1))
     for slice_ in range(slices):

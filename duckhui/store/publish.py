@@ -13,6 +13,7 @@ from duckhui.errors import StoreError
 from duckhui.files.replacing import replacing
 from duckhui.plan.catalog import STORAGE_VERSION, Stored, find_stored
 from duckhui.plan.pipeline import identifier, literal
+from duckhui.plan.source import is_database
 from duckhui.store.stream_layout import VIEWS, column_comments
 
 _PUBLISHED = "Published by duckhui, and replaced by the next publication."
@@ -26,7 +27,7 @@ def publish_stream(con: DuckDBPyConnection, name: str, target: Path) -> None:
         )
         if stored.kind != "stream":
             raise StoreError(f"{name!r} is an index, and only a stream can be published.")
-        if target.suffix.lower() in (".duckdb", ".db", ".ddb"):
+        if is_database(target.name):
             _to_database(cursor, stored, target)
         else:
             _to_folder(cursor, stored, target)
