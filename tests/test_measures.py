@@ -1,5 +1,7 @@
 """hui_score, hui_baskets and hui_rules."""
 
+import random
+
 import duckdb
 import naive
 import pytest
@@ -162,3 +164,28 @@ def test_lift_of_a_long_itemset(con):
 def test_bad_itemsets(quarters, itemsets, message):
     with pytest.raises(duckhui.Error, match=message):
         duckhui.score("sales", itemsets, con=quarters)
+
+
+def test_more_items_than_have_a_bit(con):
+    chance = random.Random(2)
+    baskets = [
+        {item: chance.randint(-3, 9) for item in chance.sample(range(90), 45)} for _ in range(60)
+    ]
+    shop.load(con, shop.lines_of(*baskets), "basket INTEGER, item INTEGER, utility INTEGER")
+    itemsets = [sorted(chance.sample(range(90), chance.randint(1, 6))) for _ in range(400)]
+    scores = duckhui.score("sales", itemsets, con=con).select("support, item_utilities").fetchall()
+    assert scores == [
+        (naive.support(baskets, each), [naive.utility(baskets, each, [item]) for item in each])
+        for each in itemsets
+    ]
+
+
+def test_rules_of_dense_data_take_little_memory(con):
+    """Every subset of 11 items is in every basket: 11 million look-ups."""
+    con.execute("""
+        CREATE TABLE sales AS SELECT i // 11 AS basket, i % 11 AS item, 1 AS utility FROM range(11000) t(i);
+        SET threads = 2; SET memory_limit = '350MB'; SET max_temp_directory_size = '1KB'
+    """)
+    rules = duckhui.rules("sales", con=con, min_utility=1)
+    totals = rules.aggregate("count(*), min(consequent_utility), max(consequent_utility)")
+    assert totals.fetchall() == [(11 * (2**10 - 1), 1000, 1000)]

@@ -7,7 +7,8 @@ from duckhui.plan.sales import Sales
 
 STEPS = (
     *("candidates", "sets", "candidate_parts", "asked", "cells", "rarities", "anchors", "wanted"),
-    *("affordable", "leads", "matches", "counts"),
+    *("affordable", "marked", "leads", "confirmed", "matches", "other_cells", "other_units"),
+    *("anchor_counts", "counts"),
 )
 # For the coalesce, see sql/counting/anchored.sql.
 USED_BY_SETS = "coalesce(item_id IN (SELECT unnest(items) FROM _hui_sets), false)"
@@ -29,29 +30,35 @@ MEASURING = Budget(
 
 def add_cells(pipeline: Pipeline, wanted: str = USED_BY_SETS) -> None:
     pipeline.add("counting/cells", stored=True, wanted=wanted)
-    pipeline.add("counting/rarities")
+    pipeline.add("counting/rarities", stored=True)
 
 
 def add_counting(
     sales: Sales, pipeline: Pipeline, budget: Budget = MEASURING, *, with_members: bool = False
 ) -> None:
-    """From _hui_sets, _hui_asked and _hui_cells to _hui_matches and _hui_counts."""
-    in_time = sales.in_time("set_id, basket_id")
+    """From _hui_sets, _hui_asked and _hui_cells to _hui_counts."""
+    in_time = sales.in_time("set_id, hit.basket_id")
     pipeline.add("counting/anchors", stored=True)
     pipeline.add("counting/wanted", stored=True)
     pipeline.add(
         "counting/affordable",
         stored=True,
-        anchored=pipeline.render("counting/anchored", least_size=3),
+        anchored=pipeline.render("counting/anchored", least_size=3, lows="_hui_cells", more=""),
         most_lookups=budget.lookups,
         message=literal(budget.message),
     )
-    anchored = pipeline.render("counting/anchored", least_size=2)
+    pipeline.add("counting/marked")
+    anchored = pipeline.render("counting/anchored", least_size=2, lows="_hui_marked", more=", held")
     pipeline.add("counting/leads", stored=True, anchored=anchored, in_time=in_time)
-    pipeline.add("counting/matches", stored=with_members, in_time=in_time)
+    pipeline.add("counting/confirmed", stored=True, in_time=in_time)
+    pipeline.add("counting/matches")
+    pipeline.add("counting/other_cells", in_time=in_time)
+    pipeline.add("counting/other_units", stored=with_members)
+    pipeline.add("counting/anchor_counts", stored=with_members)
     pipeline.add("counting/counts")
     if with_members:
         pipeline.add("counting/member_units")
+        pipeline.add("counting/basket_units")
         pipeline.add("counting/supports")
 
 

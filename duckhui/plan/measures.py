@@ -89,7 +89,7 @@ def plan_baskets(sales: Sales) -> str:
         "asked", "SELECT 1 AS set_id, first_basket::UINTEGER AS part FROM _hui_scopes"
     )
     add_cells(pipeline)
-    add_counting(sales, pipeline)
+    add_counting(sales, pipeline, with_members=True)
     return pipeline.finish(
         "measures/baskets", utility=units.decode("units"), basket_utility=units.decode("net")
     )

@@ -70,5 +70,7 @@ class Counter:
         # Few lines have these items, so drop the rest before they are matched to baskets.
         sales.narrow(f"coalesce(item IN (SELECT item FROM {items}), false)")
         # In tables, DuckDB sees their true sizes and hashes the smaller side of each join.
-        bench.keep(fresh, "cells", "anchors", "wanted", "affordable", "leads", "matches")
+        bench.keep(
+            fresh, "cells", "rarities", "anchors", "wanted", "affordable", "leads", "confirmed"
+        )
         bench.run(fresh.render("stream/new_counts"), fresh)

@@ -1,8 +1,8 @@
 -- Every occurrence of two anchors in one basket. Inside coalesce, IN hashes its subquery for
 -- certain. As a plain semi-join it may hash the lines, since DuckDB's estimates here are poor.
-SELECT lows.part, basket_id, lows.worth, lows.item_id AS low, highs.item_id AS high, lows.units + highs.units AS units
+SELECT lows.part, basket_id, lows.worth, lows.item_id AS low, highs.item_id AS high, lows.units AS low_units, highs.units AS high_units$more
 FROM (
-    FROM _hui_cells
+    FROM $lows
     WHERE coalesce((part::BIGINT << 31 | item_id) IN (SELECT part::BIGINT << 31 | low FROM _hui_wanted WHERE size >= $least_size), false)
 ) AS lows
 JOIN (

@@ -25,8 +25,8 @@ FROM (
     JOIN (SELECT *, first_basket AS part FROM _hui_scopes) USING (part)
     LEFT JOIN _hui_covers USING (set_id, part)
     LEFT JOIN (
-        SELECT set_id, hit.part, count(*) AS support, sum(units) AS units, max(units) AS top_basket_units, sum(net) AS basket_units
-        FROM _hui_matches AS hit JOIN _hui_baskets USING (basket_id)
+        SELECT set_id, part, count(*) AS support, sum(units) AS units, max(units) AS top_basket_units, sum(net) AS basket_units
+        FROM _hui_basket_units JOIN _hui_baskets USING (basket_id)
         GROUP BY ALL
     ) USING (set_id, part)
 ), _hui_scale
