@@ -12,6 +12,7 @@ QUESTIONS = {
     for options in (BUNDLES, SOLID, f"{SOLID}, min_lift := 3", f"{BUNDLES}, min_bond := 0.2")
 } | {
     "Rules for the 500th best-selling `antecedent`": "FROM hui_rules({file}, antecedent := [{item}])",
+    "The top 10,000 rules of up to 4 items": "FROM hui_rules({file}, top_k := 10000, max_length := 4)",
     "Scoring 100,000 itemsets of up to 4 items": "FROM hui_score({file}, '{shop}')",
 }
 

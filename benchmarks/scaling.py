@@ -47,6 +47,13 @@ def start_up(folder: str) -> Iterator[list[str]]:
     ]
 
 
+def outputs(folder: str) -> Iterator[list[str]]:
+    command = ["-m", "duckhui", "mine", data_folder() / "bench" / "mushroom.parquet"]
+    for kind in ("parquet", "csv", "json"):
+        flags = ["--min-utility", 120_000, "-o", f"{folder}/out.{kind}"]
+        yield [f"`-o out.{kind}`", process_seconds(*command, *flags)]
+
+
 def overheads(con: DuckDBPyConnection) -> Iterator[list[str]]:
     con.execute(f"CREATE TABLE tiny AS {TINY}")
     yield [
@@ -124,6 +131,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         tables = {
             "start": (["Start-up", "Time"], start_up(folder)),
+            "outputs": (["585,013 itemsets from the command line", "Time"], outputs(folder)),
             "overheads": (["Overhead", "Cost"], overheads(con)),
             "shapes": (
                 ["Data", "Itemsets", "SQL", "pandas", "Polars", "Arrow", "Command line"],

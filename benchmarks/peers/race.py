@@ -29,10 +29,14 @@ class Race:
         return min(self.runs, key=lambda name: self.runs[name].seconds, default=None)
 
     @property
+    def first_to_file(self) -> str:
+        return min(self.runs, key=lambda name: self.runs[name].seconds_to_file)
+
+    @property
     def cutoff_seconds(self) -> float:
         if self.winner is None:
             return TIMEOUT_SECONDS
-        return CLEARLY_SLOWER * self.runs[self.winner].seconds
+        return CLEARLY_SLOWER * self.runs[self.first_to_file].seconds_to_file
 
     @contextmanager
     def recording_failure(self, peer: Peer) -> Iterator[None]:

@@ -41,12 +41,14 @@ def _print_speed_ups(comparisons: Sequence[Comparison]) -> None:
 
 
 def _print_with_writing(comparisons: Sequence[Comparison]) -> None:
-    peers = [each.fastest_peer for each in comparisons]
-    totals = [run and run._replace(seconds=run.seconds + run.writing_seconds) for run in peers]
-    pairs = list(zip(comparisons, totals, strict=True))
-    rows = ([each.case.name, _run_cells(total)[0]] for each, total in pairs)
-    ratios = [_ratio(total, each.duckhui) for each, total in pairs]
-    _print_with_ratios(["Case", "The same peer, to its result file", "Speed-up"], rows, ratios)
+    rows, ratios = [], []
+    for each in comparisons:
+        if each.peers.runs and each.duckhui:
+            name = each.peers.first_to_file
+            seconds = each.peers.runs[name].seconds_to_file
+            rows.append([each.case.name, name, format_seconds(seconds)])
+            ratios.append(seconds / each.duckhui.seconds)
+    _print_with_ratios(["Case", "First to its result file", "Time", "Speed-up"], rows, ratios)
 
 
 def _print_top_k_costs(comparisons: Sequence[Comparison]) -> None:

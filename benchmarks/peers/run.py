@@ -15,6 +15,10 @@ class Run(NamedTuple):
     answer: Answer
     writing_seconds: float = 0.0  # Spent on a result file, outside `seconds`.
 
+    @property
+    def seconds_to_file(self) -> float:
+        return self.seconds + self.writing_seconds
+
 
 def run_worker(module: str, arguments: Sequence[object], timeout: float) -> Run:
     """Run a module of this package that ends by calling `hand_back`."""
