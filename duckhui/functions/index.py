@@ -65,4 +65,4 @@ def _scan(cursor: DuckDBPyConnection, schema: str, batch_size: int) -> Iterator[
     for batch in cursor.sql(f"SELECT items, units FROM {schema}.transactions").arrow(batch_size):
         starts, items = arrays.lists_to_numpy(batch.column(0))
         _, units = arrays.lists_to_numpy(batch.column(1))
-        yield Baskets(starts, items.copy(), units.copy(), np.ones(len(batch), np.uint32))
+        yield Baskets(starts, items, units, np.ones(len(batch), np.uint32))
