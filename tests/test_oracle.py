@@ -29,6 +29,7 @@ def check(con, lines, options):
 def restless(monkeypatch):
     """Pause after every node, so that small inputs split, grow and raise thresholds too."""
     monkeypatch.setattr(coui, "_BURST", 1)
+    monkeypatch.setattr(coui, "_MANY_LINES", 20)
     monkeypatch.setattr(walker, "_SHORTEST_LOG", 1)
     monkeypatch.setattr(walker, "_FIRST_ROOM", 1)
     monkeypatch.setattr(top_k, "_PATIENCE", 0)

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import textwrap
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import duckdb
@@ -154,3 +155,21 @@ def test_connecting_imports_no_compiler():
         run("import sys; duckhui.connect(); print({'numba', 'sqlglot'} & set(sys.modules))")
         == "set()\n"
     )
+
+
+def test_a_timeout_does_not_wait_for_the_root_of_a_large_search(con, compiled, monkeypatch):
+    from duckhui.mining import coui
+
+    released, planted = threading.Event(), []
+    monkeypatch.setattr(coui, "_MANY_LINES", 1)
+    plant = coui.Walker.plant
+
+    def slow_plant(*arguments):
+        planted.append(released.wait(20))
+        return plant(*arguments)
+
+    monkeypatch.setattr(coui.Walker, "plant", slow_plant)
+    with pytest.raises(duckhui.LimitError, match="timeout"):
+        duckhui.mine("(SELECT 1 basket, 1 item, 1 utility)", con=con, top_k=1, timeout=1)
+    assert planted == []
+    released.set()

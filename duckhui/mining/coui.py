@@ -24,6 +24,7 @@ from duckhui.watch import Watch
 
 _BURST = 1_000_000  # entries; a few milliseconds, after which another thread is worth waking
 _FORECAST_SECONDS = 0.05
+_MANY_LINES = 3_000_000  # Ranking and planting these takes long enough to be felt on Ctrl-C.
 
 Keeper = Shelf | Podium
 
@@ -99,7 +100,9 @@ class _Run:
     def search(self, keepers: Mapping[int, Keeper]) -> None:
         """Search the scopes at these positions, and offer the results of each to its keeper."""
         self._rows = self._items = 0
-        self.team.run(partial(self._start, self._scopes[at], each) for at, each in keepers.items())
+        jobs = (partial(self._start, self._scopes[at], each) for at, each in keepers.items())
+        is_small = all(len(scope.baskets.items) < _MANY_LINES for scope in self._scopes)
+        self.team.run(jobs, caller_works=is_small)
 
     def _start(self, scope: Scope, keeper: Keeper) -> None:
         goal, _ = keeper.bar

@@ -29,15 +29,20 @@ class Team:
     def has_idle_thread(self) -> bool:
         return self._working < self._threads
 
-    def run(self, jobs: Iterable[Job]) -> None:
-        """Return when these jobs and all that they add are done, or raise the first failure."""
+    def run(self, jobs: Iterable[Job], *, caller_works: bool = True) -> None:
+        """Return when these jobs and all that they add are done, or raise the first failure.
+
+        Waking a thread costs more than a small job, so the caller takes jobs too. One that only
+        watches can answer Ctrl-C while a long kernel is still running.
+        """
         self._done.clear()
-        # The caller takes the first job itself, since waking a thread costs more than a small one.
         self._jobs.extend(jobs)
-        self._working = 1
+        caller_works = caller_works or not self._jobs
+        self._working = int(caller_works)
         try:
-            self._hire(len(self._jobs) - 1)
-            self._work()
+            self._hire(len(self._jobs) - caller_works)
+            if caller_works:
+                self._work()
             while not self._done.wait(_SECONDS_BETWEEN_LOOKS):
                 self.check()
         except BaseException as failure:
