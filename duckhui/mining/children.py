@@ -70,7 +70,7 @@ def _deal_suffixes(
     """Read these rows from their ends, all in step.
 
     So each child gets its suffixes in order of length, and the processor foresees where the loop
-    over each one ends. That halves the cost of a short suffix.
+    over each one ends. That saves about a third of the cost of tallying a short one.
     """
     items, units, suffixes = forest
     cursors, count = scratch.cursors, stop - first

@@ -1,7 +1,7 @@
 """The short plan for hui_mine, when baskets have integer keys and there are no groups.
 
 Other plans group and join the lines to number their baskets, and get TWU on the way. Here nothing
-needs that, and the search finds the hopeless items in a fifth of the time that SQL would.
+needs that, and the search finds the hopeless items faster than SQL would.
 """
 
 from duckhui.plan import coui
