@@ -2,7 +2,6 @@
 
 import contextlib
 import importlib
-import re
 import threading
 import uuid
 from collections.abc import Iterator, Mapping
@@ -13,7 +12,7 @@ import duckdb
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from duckhui import interrupts
-from duckhui.errors import DataError, Error, LimitError, OptionError, StoreError, sentence
+from duckhui.errors import DataError, Error, OptionError, StoreError, as_own, sentence
 from duckhui.files.options import ReadOptions
 from duckhui.functions.binders import DirectBinder
 from duckhui.functions.registry import install_udfs, quiet_in_a_pipe
@@ -24,7 +23,6 @@ from duckhui.plan.stored import STORED_PLANS
 from duckhui.request import make_request
 
 _per_thread = threading.local()
-_LIMITS = re.compile("max_results|timeout|memory_limit|algorithm := 'coui'|would look up")
 
 
 def run(
@@ -148,5 +146,4 @@ def own_errors(kind: type[Error] = DataError) -> Iterator[None]:
             raise KeyboardInterrupt from None
         if not isinstance(error, duckdb.Error):
             raise
-        message = sentence(error)
-        raise (LimitError if _LIMITS.search(message) else kind)(message) from None
+        raise as_own(error, kind) from None

@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from duckhui.errors import Error, sentence
+from duckhui.errors import DataError, Error, for_sql
 
 Array = NDArray[Any]
 INTERRUPTED = "The search was interrupted."
@@ -67,10 +67,13 @@ def to_structs(**columns: pa.Array) -> pa.Array:
     return pa.StructArray.from_arrays(list(columns.values()), list(columns))
 
 
-def answering(compute: Callable[..., pa.Array]) -> Callable[..., pa.Array]:
+def answering(
+    compute: Callable[..., pa.Array], default: type[Error] = DataError
+) -> Callable[..., pa.Array]:
     """Makes a UDF of one row from a function that returns many, as `sql/search/answer.sql` reads.
 
     An error travels as a value, so that SQL can raise it without a Python traceback around it.
+    One of DuckDB's own gets the class `default`.
     """
 
     def udf(*arguments: pa.ChunkedArray) -> pa.Array:
@@ -79,7 +82,7 @@ def answering(compute: Callable[..., pa.Array]) -> Callable[..., pa.Array]:
         except KeyboardInterrupt:
             message = INTERRUPTED
         except (Error, duckdb.Error) as error:
-            message = sentence(error)
+            message = for_sql(error, default)
         else:
             whole = to_lists(np.array([0, len(rows)]), rows)
             return to_structs(error=pa.nulls(1, pa.string()), rows=whole)

@@ -13,7 +13,7 @@ from typing import Any
 import duckdb
 
 from duckhui import checks, interrupts
-from duckhui.errors import Error, sentence
+from duckhui.errors import Error, for_sql
 from duckhui.functions.binders import StagedBinder, UnboundError
 from duckhui.plan import plan
 from duckhui.plan.binder import Settings
@@ -83,4 +83,4 @@ def _plan(
         return render("input/probe", query=unbound.query, state=literal(state))
     except (Error, duckdb.Error) as error:
         # Raised in SQL, the message comes without a Python traceback around it.
-        return f"FROM query(error({literal(sentence(error))}))"
+        return f"FROM query(error({literal(for_sql(error))}))"

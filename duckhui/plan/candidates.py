@@ -4,7 +4,7 @@ from duckhui.errors import OptionError
 from duckhui.plan import counting
 from duckhui.plan.coui import job_text, start_time
 from duckhui.plan.items import item_numbers
-from duckhui.plan.pipeline import Pipeline, literal
+from duckhui.plan.pipeline import Pipeline, limit_error
 from duckhui.plan.sales import Sales
 from duckhui.request import Request
 from duckhui.watch import TOO_MANY_CANDIDATES
@@ -45,7 +45,7 @@ def _few_pairs(sales: Sales, cells: str) -> str:
         "candidates/few_pairs",
         cells=cells,
         most_pairs=_MOST_PAIRS,
-        message=literal(TOO_MANY_CANDIDATES),
+        message=limit_error(TOO_MANY_CANDIDATES),
     )
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from duckhui.plan.binder import Binder
 from duckhui.plan.items import item_numbers
-from duckhui.plan.pipeline import literal
+from duckhui.plan.pipeline import limit_error, literal
 from duckhui.plan.sales import Sales
 from duckhui.request import Request
 
@@ -37,7 +37,7 @@ def add_search(sales: Sales, *, spelled: bool = False, read_once: bool = False) 
     sales.pipeline.add(
         "search/searched",
         stored=not read_once,
-        too_large=literal(too_large(sales)),
+        too_large=limit_error(too_large(sales)),
         **search_slots(sales, spelled),
     )
     sales.pipeline.add_answer("found", "_hui_searched")

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from duckhui.plan.pipeline import Pipeline, literal
+from duckhui.plan.pipeline import Pipeline, limit_error
 from duckhui.plan.sales import Sales
 
 STEPS = (
@@ -45,7 +45,7 @@ def add_counting(
         stored=True,
         anchored=pipeline.render("counting/anchored", least_size=3, lows="_hui_cells", more=""),
         most_lookups=budget.lookups,
-        message=literal(budget.message),
+        message=limit_error(budget.message),
     )
     pipeline.add("counting/marked")
     anchored = pipeline.render("counting/anchored", least_size=2, lows="_hui_marked", more=", held")

@@ -7,7 +7,7 @@ needs that, and the search finds the hopeless items faster than SQL would.
 from duckhui.plan import coui
 from duckhui.plan.binder import is_integer
 from duckhui.plan.items import add_dictionary
-from duckhui.plan.pipeline import literal
+from duckhui.plan.pipeline import limit_error
 from duckhui.plan.sales import Sales
 from duckhui.plan.scopes import min_count, min_units
 
@@ -52,7 +52,7 @@ def add_search(sales: Sales) -> bool:
         + ", count(DISTINCT basket) AS basket_count" * by_fraction,
         min_units=min_units(sales),
         min_count=min_count(sales),
-        too_large=literal(coui.too_large(sales, _FIRST_CURE)),
+        too_large=limit_error(coui.too_large(sales, _FIRST_CURE)),
         **slots,
     )
     pipeline.add_answer("found", "_hui_searched", more=", * EXCLUDE (answer)")

@@ -2,7 +2,7 @@
 
 from duckhui.plan import candidates, coui, counting, direct
 from duckhui.plan.items import add_item_numbers, labels_column
-from duckhui.plan.pipeline import literal
+from duckhui.plan.pipeline import limit_error
 from duckhui.plan.sales import Sales
 from duckhui.plan.scopes import add_whole_scopes, check_group_names
 from duckhui.plan.windows import WINDOW_COLUMNS, add_window_scopes
@@ -88,5 +88,5 @@ def within_max_results(sales: Sales, relation: str) -> str:
         "search/within_max_results",
         relation=relation,
         max_results=most,
-        message=literal(too_many_results(most)),
+        message=limit_error(too_many_results(most)),
     )

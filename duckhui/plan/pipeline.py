@@ -6,6 +6,8 @@ from functools import cache
 from importlib import resources
 from string import Template
 
+from duckhui.errors import LimitError, coded
+
 _STEP_NAME = re.compile(r"\b_hui_(\w+)")
 
 
@@ -15,6 +17,11 @@ def identifier(name: str) -> str:
 
 def literal(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
+
+
+def limit_error(message: str) -> str:
+    """The argument of an error() that is to arrive as a LimitError."""
+    return literal(coded(LimitError, message))
 
 
 @cache

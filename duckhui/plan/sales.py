@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from decimal import Decimal, InvalidOperation
 
-from duckhui.errors import DataError, OptionError
+from duckhui.errors import DataError, OptionError, coded
 from duckhui.plan import csv, source
 from duckhui.plan.binder import (
     Binder,
@@ -16,7 +16,7 @@ from duckhui.plan.binder import (
     is_struct,
 )  # fmt: skip
 from duckhui.plan.expressions import Expression, resolve_roles
-from duckhui.plan.pipeline import Pipeline, identifier, literal
+from duckhui.plan.pipeline import Pipeline, identifier, limit_error, literal
 from duckhui.plan.refusals import too_wide
 from duckhui.plan.units import Units
 from duckhui.request import Request
@@ -75,7 +75,7 @@ class Sales:
         timeout = float(self.request.timeout)
         return self.pipeline.render(
             "input/in_time", row=row_number, clock=CLOCK, timeout=timeout,
-            message=literal(timed_out(timeout)),
+            message=limit_error(timed_out(timeout)),
         )  # fmt: skip
 
 
@@ -132,7 +132,7 @@ def _add_scale(sales: Sales, least_decimals: int) -> None:
         stored=True,
         needed=f"greatest({units.decimals_needed(pipeline)}, {least_decimals})",
         may_round=str(units.is_float).lower(),
-        too_wide=literal(too_wide(roles[-1])),
+        too_wide=literal(coded(DataError, too_wide(roles[-1]))),
     )
 
 

@@ -7,6 +7,6 @@ FROM (
 )
 WHERE CASE
     WHEN least(baskets, items, utilities) < source_lines OR magnitude > 4.61e18
-    THEN error(_hui_refusal($roles, source_lines, baskets, items, utilities, largest))
+    THEN error('[HUI-DATA] ' || _hui_refusal($roles, source_lines, baskets, items, utilities, largest))
     ELSE true
 END

@@ -10,5 +10,5 @@ FROM (
     GROUP BY ALL
 )
 WHERE CASE WHEN $too_many THEN error(concat(
-    'This would make ', last_window - first_window + 1, ' windows', $between, ': use a longer slide', $or_filter, '.'
+    '[HUI-LIMIT] This would make ', last_window - first_window + 1, ' windows', $between, ': use a longer slide', $or_filter, '.'
 )) ELSE true END
