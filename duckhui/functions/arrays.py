@@ -45,8 +45,9 @@ def lists_to_numpy(lists: pa.Array) -> tuple[Array, Array]:
     """The starts, from zero, and the elements."""
     if len(lists) == 0:
         return np.zeros(1, np.int64), to_numpy(lists.values)[:0]
-    starts = to_numpy(lists.offsets).astype(np.int64)
-    return starts - starts[0], to_numpy(lists.values)[starts[0] : starts[-1]]
+    # Not by its offsets, which need not be in order under arrow_output_list_view.
+    lengths = to_numpy(lists.value_lengths())
+    return np.append(0, np.cumsum(lengths, dtype=np.int64)), to_numpy(lists.flatten())
 
 
 def to_arrow(values: Array) -> pa.Array:

@@ -5,7 +5,7 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from duckhui.functions.connections import cursor_of, number_of
-from duckhui.plan.binder import Columns, Settings, struct_columns
+from duckhui.plan.binder import Settings
 
 
 def first_row(con: DuckDBPyConnection, query: str) -> list[Any]:
@@ -19,9 +19,9 @@ class DirectBinder:
         self._con, self.connection = con, number_of(con)
         self.settings = Settings(**con.execute(f"SELECT {Settings.sql()}").fetchall()[0][0])
 
-    def columns(self, query: str) -> Columns:
-        row_type = f"SELECT typeof(any_value(_hui_row)) FROM ({query}) _hui_row WHERE false"
-        return struct_columns(self._con.execute(row_type).fetchall()[0][0])
+    def describe(self, query: str, expression: str) -> str:
+        no_row = f"SELECT any_value(_hui_row) AS _hui_row FROM ({query}) _hui_row WHERE false"
+        return str(first_row(self._con, f"SELECT {expression} FROM ({no_row})")[0])
 
     def ask(self, query: str) -> list[Any]:
         return first_row(self._con, query)
@@ -30,14 +30,14 @@ class DirectBinder:
 class UnboundError(Exception):
     """Planning must wait until DuckDB has bound this query."""
 
-    def __init__(self, query: str) -> None:
-        self.query = query
+    def __init__(self, query: str, expression: str) -> None:
+        self.query, self.expression = query, expression
 
 
 class StagedBinder:
     """For a connection that is busy binding a macro, and so cannot be asked anything.
 
-    A question about columns ends the planning. `macros.py` has DuckDB bind the query in question,
+    A question about types ends the planning. `macros.py` has DuckDB bind the query in question,
     and then plans again from the start, with the answers so far.
     """
 
@@ -45,10 +45,10 @@ class StagedBinder:
         self.settings, self.connection, self.answers = settings, connection, answers
         self._asked = 0
 
-    def columns(self, query: str) -> Columns:
+    def describe(self, query: str, expression: str) -> str:
         if self._asked == len(self.answers):
-            raise UnboundError(query)
-        return struct_columns(self._next_answer())
+            raise UnboundError(query, expression)
+        return str(self._next_answer())
 
     def ask(self, query: str) -> list[Any]:
         if self._asked == len(self.answers):

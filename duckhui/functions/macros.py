@@ -80,7 +80,9 @@ def _plan(
         return plan(request, binder)
     except UnboundError as unbound:
         state = json.dumps([request.to_json(), connection, settings, binder.answers])
-        return render("input/probe", query=unbound.query, state=literal(state))
+        return render(
+            "input/probe", query=unbound.query, expression=unbound.expression, state=literal(state)
+        )
     except (Error, duckdb.Error) as error:
         # Raised in SQL, the message comes without a Python traceback around it.
         return f"FROM query(error({literal(for_sql(error))}))"

@@ -14,13 +14,14 @@ class Settings(NamedTuple):
     file_search_path: str
     temp_directory: str
     TimeZone: str
+    default_collation: str
     database: str
     schema: str
 
     @classmethod
     def sql(cls) -> str:
         """An expression for a struct of them all."""
-        settings = (f"{name}: current_setting('{name}')" for name in cls._fields[:-2])
+        settings = (f"'{name}': current_setting('{name}')" for name in cls._fields[:-2])
         return f"{{{', '.join(settings)}, database: current_database(), schema: current_schema()}}"
 
     @property
@@ -34,8 +35,11 @@ class Binder(Protocol):
     settings: Settings
     connection: int  # by which a UDF can get a cursor
 
-    def columns(self, query: str) -> Columns:
-        """The columns of a query as the caller's connection binds it. Nothing is run."""
+    def describe(self, query: str, expression: str) -> str:
+        """The text of an expression that depends only on the types of the query's row, _hui_row.
+
+        The query is bound in the caller's connection, and is not run.
+        """
 
     def ask(self, query: str) -> list[Any]:
         """The one row, in JSON's types, of a query that reads only files or committed tables."""
@@ -60,6 +64,10 @@ def field_texts(struct_type: str) -> list[str]:
 def struct_columns(struct_type: str) -> Columns:
     matches = (_FIELD.findall(field)[0] for field in field_texts(struct_type))
     return {bare or quoted.replace('""', '"'): type_ for quoted, bare, type_ in matches}
+
+
+def columns_of(binder: Binder, query: str) -> Columns:
+    return struct_columns(binder.describe(query, "typeof(_hui_row)"))
 
 
 def is_struct(type_: str) -> bool:

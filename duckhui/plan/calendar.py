@@ -11,7 +11,8 @@ import duckdb
 from duckhui.errors import OptionError
 
 _DAY = 86_400_000_000  # microseconds
-_MONDAY, _JANUARY = "'2000-01-03'", "'2000-01-01'"  # where time_bucket starts counting
+# Where time_bucket starts counting.
+_MONDAY, _JANUARY = "TIMESTAMP '2000-01-03'", "TIMESTAMP '2000-01-01'"
 
 
 class Interval(NamedTuple):
@@ -49,13 +50,31 @@ def _calculator() -> duckdb.DuckDBPyConnection:
     return duckdb.connect(config={"threads": 1})
 
 
+def _offset(instant: str) -> str:
+    """How many microseconds the connection's time zone is ahead of UTC."""
+    return f"1000000 * date_part('timezone', {instant})"
+
+
+def _instant(wall_clock: str) -> str:
+    """From microseconds on the wall clock to those since the epoch.
+
+    As in DuckDB, a time that comes twice is the later one, and a skipped one moves forward.
+    """
+    before, after = (_offset(f"make_timestamptz(wall {sign} {_DAY})") for sign in "-+")
+    holds = f"{_offset(f'make_timestamptz(wall - {after})')} = {after}"
+    return f"list_transform([{wall_clock}], lambda wall: wall - if({holds}, {after}, {before}))[1]"
+
+
 class Calendar:
+    """A zoned time is never cast. Casts follow the connection's calendar, which need not be the
+    Gregorian one, and a setting can forbid them."""
+
     def __init__(self, slide: Interval, ts_type: str) -> None:
         self._slide = slide
-        zoned = ts_type == "TIMESTAMP WITH TIME ZONE"
+        self._zoned = ts_type == "TIMESTAMP WITH TIME ZONE"
         # Days and months follow the wall clock. Hours are real hours, also when the clock changes.
-        self._clock = "TIMESTAMPTZ" if zoned and slide.microseconds else "TIMESTAMP"
-        self.bound_type = "TIMESTAMPTZ" if zoned else "TIMESTAMP"
+        self._by_instants = self._zoned and bool(slide.microseconds)
+        self.bound_type = "TIMESTAMPTZ" if self._zoned else "TIMESTAMP"
         if ts_type == "DATE" and slide.microseconds % _DAY == 0:
             self.bound_type = "DATE"
         self.slides_by_days = bool(slide.months) or slide.length >= _DAY
@@ -64,16 +83,31 @@ class Calendar:
         """The length of a partition, cut to this one, which is shorter than any month."""
         return microseconds if self._slide.months else min(self._slide.length, microseconds)
 
+    def wall_clock(self, ts: str) -> str:
+        """A time of the source's kind, as a TIMESTAMP."""
+        if self._zoned:
+            return f"make_timestamp(epoch_us({ts}) + {_offset(ts)})"
+        return f"{ts}::TIMESTAMP"
+
     def slot(self, ts: str) -> str:
-        ts = f"{ts}::{self._clock}"
+        local = self.wall_clock(ts)
         if self._slide.months:
-            elapsed = f"(12 * (year({ts}) - 2000) + month({ts}) - 1)"
+            elapsed = f"(12 * (year({local}) - 2000) + month({local}) - 1)"
         else:
-            elapsed = f"(epoch_us({ts}) - epoch_us({_MONDAY}::{self._clock}))"
+            elapsed = f"(epoch_us({ts if self._by_instants else local}) - {self._monday})"
         step = self._slide.length
         return f"({elapsed} // {step} - ({elapsed} % {step} < 0)::INTEGER)"  # rounded down
 
     def start(self, slot: str) -> str:
-        origin, unit = (_JANUARY, "months") if self._slide.months else (_MONDAY, "microseconds")
-        steps = f"(({slot}) * {self._slide.length}){'::INTEGER' * bool(self._slide.months)}"
-        return f"({origin}::{self._clock} + to_{unit}({steps}))::{self.bound_type}"
+        steps = f"(({slot}) * {self._slide.length})"
+        start = f"{self._monday} + {steps}"
+        if self._slide.months:
+            start = f"epoch_us({_JANUARY} + to_months({steps}::INTEGER))"
+        if not self._zoned:
+            return f"make_timestamp({start})::{self.bound_type}"
+        return f"make_timestamptz({start if self._by_instants else _instant(start)})"
+
+    @property
+    def _monday(self) -> str:
+        midnight = f"epoch_us({_MONDAY})"
+        return _instant(midnight) if self._by_instants else midnight

@@ -2,7 +2,7 @@
 
 from duckhui.errors import DataError, OptionError
 from duckhui.plan import source
-from duckhui.plan.binder import is_number
+from duckhui.plan.binder import columns_of, is_number
 from duckhui.plan.counting import add_cells, add_counting
 from duckhui.plan.expressions import find_column
 from duckhui.plan.items import add_item_numbers, item_numbers, labels_column
@@ -46,7 +46,7 @@ def plan_score(sales: Sales) -> str:
 def _add_given_itemsets(sales: Sales) -> None:
     """Each is scored in its own group if it names one, and else in every group."""
     relation = source.relation("itemsets", sales.request.itemsets)
-    columns = sales.binder.columns(f"SELECT * FROM {relation}")
+    columns = columns_of(sales.binder, f"SELECT * FROM {relation}")
     column = find_column("itemset", columns)
     if column is None:
         raise OptionError(f"itemsets needs a column 'itemset', but it has {', '.join(columns)}.")

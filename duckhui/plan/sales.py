@@ -10,6 +10,7 @@ from duckhui.plan import csv, source
 from duckhui.plan.binder import (
     Binder,
     Columns,
+    columns_of,
     field_texts,
     is_integer,
     is_number,
@@ -89,6 +90,8 @@ def read_sales(
     units = Units(types["utility"])
     values = {role: expression.sql for role, expression in expressions.items()}
     values["utility"] = units.read(values["utility"])
+    if types.get("ts") == "TIMESTAMPTZ_NS":  # No partition is finer than a microsecond.
+        values["ts"], types["ts"] = f"{values['ts']}::TIMESTAMPTZ", "TIMESTAMP WITH TIME ZONE"
     for role in ("basket", "item"):
         values[role] = _null_if_any_field_is(values[role], types[role])
 
@@ -150,7 +153,7 @@ def _bind(request: Request, binder: Binder) -> tuple[str, dict[str, Expression],
     """The source's FROM clause, and the expression and type for each role."""
     is_csv = source.is_csv(request.source)
     relation = csv.as_text(request.source) if is_csv else source.relation("source", request.source)
-    columns = binder.columns(f"SELECT * FROM {relation}")
+    columns = columns_of(binder, f"SELECT * FROM {relation}")
     if is_csv:
         csv.check_split(request.source, columns)
     expressions = resolve_roles(request, list(columns))
@@ -163,7 +166,7 @@ def _bind(request: Request, binder: Binder) -> tuple[str, dict[str, Expression],
     if all(expression.column for expression in expressions.values()):
         return relation, expressions, {k: columns[v.column or ""] for k, v in expressions.items()}
     selected = ", ".join(f"{expression.sql} AS {role}" for role, expression in expressions.items())
-    return relation, expressions, binder.columns(f"SELECT {selected} FROM {relation}")
+    return relation, expressions, columns_of(binder, f"SELECT {selected} FROM {relation}")
 
 
 def _not_a_number(request: Request, what: str, type_: str) -> DataError:

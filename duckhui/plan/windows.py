@@ -146,14 +146,17 @@ def _add_time_windows(sales: Sales, span: int, parts: str) -> None:
         between="', from ', first_ts, ' to ', last_ts",
         or_filter="', or filter out any stray date'",
     )
+    first, last, start, end = map(
+        calendar.wall_clock, ("first_ts", "last_ts", "window_start", "window_end")
+    )
     reaches_end = "last_ts >= window_end"
     if calendar.slides_by_days:
-        reaches_end = "last_ts::DATE >= (window_end::TIMESTAMP - INTERVAL 1 MICROSECOND)::DATE"
+        reaches_end = f"{last}::DATE >= ({end} - INTERVAL 1 MICROSECOND)::DATE"
     pipeline.add(
         "windows/windows",
         stored=True,
         period_groups="",
         start=calendar.start("window_slot"),
         stop=calendar.start(f"window_slot + {span}"),
-        complete=f"first_ts::DATE <= window_start::DATE AND {reaches_end}",
+        complete=f"{first}::DATE <= {start}::DATE AND {reaches_end}",
     )

@@ -1,1 +1,1 @@
-(SELECT max(years) FROM (SELECT year(first_ts) - lag(year(first_ts)) OVER (ORDER BY slot ASC) AS years FROM _hui_parts))
+(SELECT max(years) FROM (SELECT (epoch(first_ts) - lag(epoch(first_ts)) OVER (ORDER BY slot ASC)) / 31557600 AS years FROM _hui_parts))
