@@ -71,7 +71,32 @@ class Shop(RuleBasedStateMachine):
         for basket in first:
             self.append(basket, 1)
         self.con.execute(shop.call("hui_create_stream", "s", "sales", **options)).fetchall()
+        self.refreshed_baskets = self.baskets_by_group()
         assert_current(self.con, options)
+
+    def baskets_by_group(self):
+        """Each group's (day, receipt), in the stream's order. Groups share windows by time."""
+        by_count = isinstance(self.options["slide"], int)
+        group = "store" if by_count and "group_by" in self.options else "0"
+        time = "min(ts)" if "ts" in self.options else "0"
+        baskets = f"SELECT {group}, {time}, basket FROM sales GROUP BY ALL"
+        groups = {}
+        for key, *basket in sorted(self.con.execute(baskets).fetchall()):
+            groups.setdefault(key, []).append(basket)
+        return groups
+
+    def has_lost_its_oldest_partition(self):
+        slide, today = self.options["slide"], self.baskets_by_group()
+        for group, before in self.refreshed_baskets.items():
+            now = today.get(group, [])
+            if isinstance(slide, int):
+                oldest, left = {each for _, each in before[:slide]}, {each for _, each in now}
+            else:
+                live = [on for on, _ in before if on >= day(self.purged_before or 0)]
+                oldest, left = set(live[:1]), {on for on, _ in now}
+            if oldest and not oldest & left:
+                return True
+        return False
 
     def change(self, statement):
         live = f"ts >= '{day(self.purged_before or 0)}'"
@@ -107,6 +132,11 @@ class Shop(RuleBasedStateMachine):
     def delete(self, ago):
         self.change(f"DELETE FROM {{table}} WHERE basket = {self.receipts - ago} AND {{live}}")
 
+    @rule()
+    def delete_the_oldest(self):
+        (oldest,) = rows(self.con, "SELECT min(basket) FROM sales")[0]
+        self.change(f"DELETE FROM {{table}} WHERE basket = {oldest or 0} AND {{live}}")
+
     @rule(ago=st.integers(2, 5))
     def purge(self, ago):
         if "day" in str(self.options["slide"]) and self.today - ago > (self.purged_before or 0):
@@ -129,12 +159,13 @@ class Shop(RuleBasedStateMachine):
         since = self.purged_before and day(self.purged_before)
         frozen = f"FROM s.itemsets WHERE window_start < '{since}'" if since else "SELECT 1"
         before, everything = rows(self.con, frozen), rows(self.con, "FROM s.itemsets")
-        try:
-            duckhui.refresh("s", con=self.con, since=since)
-        except duckhui.StoreError as error:
-            assert "rebuild := true" in str(error)
+        is_refused = self.has_lost_its_oldest_partition()
+        if is_refused:
+            with pytest.raises(duckhui.StoreError, match="rebuild := true"):
+                duckhui.refresh("s", con=self.con, since=since)
             assert rows(self.con, "FROM s.itemsets") == everything
-            duckhui.refresh("s", con=self.con, since=since, rebuild=True)
+        duckhui.refresh("s", con=self.con, since=since, rebuild=is_refused)
+        self.refreshed_baskets = self.baskets_by_group()
         assert rows(self.con, frozen) == before
         if since:
             # The first live window compares with a frozen one, whose rows are gone.
@@ -265,7 +296,7 @@ def test_the_views(stream):
     comment = "SELECT comment FROM duckdb_columns() WHERE table_name = 'latest' AND column_name = 'utility'"
     assert "Do not sum" in rows(stream, comment)[0][0]
     assert stream.sql("SELECT name, kind, source, format_version FROM hui_list()").fetchall() == [
-        ("s", "stream", "sales", 1)
+        ("s", "stream", "sales", 2)
     ]
 
 
@@ -398,9 +429,9 @@ def test_drop_removes_only_what_duckhui_made(stream):
 
 
 def test_a_newer_format_is_refused(stream):
-    stream.execute("UPDATE s._hui_meta SET format_version = 2")
+    stream.execute("UPDATE s._hui_meta SET format_version = 3")
     for call in (duckhui.refresh, duckhui.drop):
-        with pytest.raises(duckhui.StoreError, match=r"format 2.*upgrade duckhui"):
+        with pytest.raises(duckhui.StoreError, match=r"format 3.*upgrade duckhui"):
             call("s", con=stream)
 
 

@@ -5,6 +5,7 @@ import importlib
 import os
 import sys
 import threading
+import uuid
 from collections.abc import Callable
 from typing import Any
 
@@ -12,12 +13,13 @@ import duckdb
 from duckdb import DuckDBPyConnection
 
 from duckhui import progress
-from duckhui.errors import StoreError
+from duckhui.errors import DataError, StoreError
 from duckhui.functions import connections, macros
 from duckhui.plan.catalog import STORAGE_VERSION
 from duckhui.plan.coui import SPELLED_TYPES
 from duckhui.plan.refusals import explain_refusal
 
+_MOST_ARGUMENTS = 16  # of any UDF. A macro needs one form for each number.
 _FOUND = "scope UINTEGER, items {}[], units BIGINT, support BIGINT"
 
 # Each takes whole lists in one row and answers with rows of this type. See `arrays.answering`.
@@ -51,11 +53,13 @@ _TEXT_UDFS: dict[str, tuple[Callable[..., str], list[Any] | None]] = {
 def _loaded_on_first_call(path: str) -> Callable[..., Any]:
     """Numba takes longer to import than all else together, so connecting does without it."""
     module, _, name = path.partition(":")
+    default = StoreError if module in ("functions.store", "functions.index") else DataError
 
     def udf(*arguments: Any) -> Any:
         from duckhui.functions.arrays import answering
 
-        return answering(getattr(importlib.import_module(f"duckhui.{module}"), name))(*arguments)
+        compute = getattr(importlib.import_module(f"duckhui.{module}"), name)
+        return answering(compute, default)(*arguments)
 
     return udf
 
@@ -73,15 +77,43 @@ def install_udfs(con: DuckDBPyConnection) -> None:
         # They belong to the database, so another connection may have made them already.
         with con.cursor() as cursor, contextlib.suppress(duckdb.CatalogException):
             _create_udfs(cursor)
+        if not _sees_udfs(con):
+            _lend_udfs(con)
         connections.number_of(con)
 
 
-def _create_udfs(cursor: Any) -> None:
+def _sees_udfs(con: DuckDBPyConnection) -> bool:
+    """A transaction that began before they were made does not."""
+    try:
+        con.sql(f"SELECT {[*_ARROW_UDFS][-1]}(1)")  # Unlike `execute`, this cannot abort it.
+    except duckdb.CatalogException:
+        return False
+    return True
+
+
+def _lend_udfs(con: DuckDBPyConnection) -> None:
+    """Make copies inside the open transaction, and temp macros that lead to them.
+
+    The copies need names of their own, or they would conflict with those that it cannot see.
+    """
+    suffix = f"_{uuid.uuid4().hex}"
+    _create_udfs(con, suffix)
+    counts = {name: len(types) for name, (_, types) in _TEXT_UDFS.items() if types}
+    for name in (*_TEXT_UDFS, *_ARROW_UDFS):
+        lengths = [counts[name]] if name in counts else range(1, _MOST_ARGUMENTS + 1)
+        lists = (", ".join(f"_hui_{at}" for at in range(length)) for length in lengths)
+        overloads = ", ".join(f"({each}) AS {name}{suffix}({each})" for each in lists)
+        con.execute(f"CREATE TEMP MACRO {name}{overloads}")
+
+
+def _create_udfs(cursor: Any, suffix: str = "") -> None:
     for name, (function, parameters) in _TEXT_UDFS.items():
-        cursor.create_function(name, function, parameters, "VARCHAR", null_handling="special")
+        cursor.create_function(
+            name + suffix, function, parameters, "VARCHAR", null_handling="special"
+        )
     for name, (_, row_type) in _ARROW_UDFS.items():
         cursor.create_function(
-            name,
+            name + suffix,
             _CALLABLES[name],
             None,
             f"STRUCT(error VARCHAR, rows STRUCT({row_type})[])",

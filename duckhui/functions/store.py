@@ -12,7 +12,9 @@ from duckhui.store import lifecycle
 from duckhui.store.workbench import Workbench
 
 
-def act(job_text: pa.ChunkedArray, fingerprint: pa.ChunkedArray) -> pa.Array:
+def act(
+    job_text: pa.ChunkedArray, fingerprint: pa.ChunkedArray, search_path: pa.ChunkedArray
+) -> pa.Array:
     started = time.perf_counter()
     job = read_job(job_text)
     action = {"hui_refresh": lifecycle.refresh, "hui_drop": lifecycle.drop}.get(
@@ -20,7 +22,12 @@ def act(job_text: pa.ChunkedArray, fingerprint: pa.ChunkedArray) -> pa.Array:
     )
     with job.watch, job.cursor() as cursor, interrupts.calling(cursor.interrupt):
         bench = Workbench(
-            cursor, DirectBinder(cursor), job.watch, job.settings, fingerprint[0].as_py()
+            cursor,
+            DirectBinder(cursor),
+            job.watch,
+            job.settings,
+            fingerprint[0].as_py(),
+            search_path[0].as_py(),
         )
         report = action(bench, job.request)
         # DuckDB builds the row, because pyarrow.array would import pandas.

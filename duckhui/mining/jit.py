@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from llvmlite import ir
-from numba.core import cgutils, config, event
+from numba.core import caching, cgutils, config, event
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
@@ -33,6 +33,26 @@ def _sources_digest() -> str:
 _DIGEST = _sources_digest()
 
 
+class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    """Numba's own cache fails the call when a file cannot be read or written."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:  # Unpickling a damaged file can raise anything.
+            with contextlib.suppress(OSError):
+                self.flush()  # An empty index lets the code compiled now be saved.
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        try:
+            super().save_overload(sig, data)
+        except Exception:
+            # The index is written first, and may now name a file that holds other code.
+            with contextlib.suppress(OSError):
+                Path(self._cache_file._index_path).unlink()
+
+
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls, and keep the machine code between processes."""
     # Numba names its cache file after the function and notices edits to that function's file
@@ -40,7 +60,7 @@ def kernel(function: Function) -> Function:
     function.__qualname__ += f"_{_DIGEST}"
     compiled = numba.njit(no_cfunc_wrapper=True, **_OPTIONS)(function)
     with contextlib.suppress(RuntimeError):  # No folder is writable: compile in each process.
-        compiled.enable_caching()
+        compiled._cache = _Cache(function)
     return cast(Function, compiled)
 
 

@@ -9,9 +9,10 @@ from duckhui.plan.pipeline import identifier, literal, render
 from duckhui.request import Request, suggest
 
 # Raise this with any change to the tables in sql/store, sql/stream or sql/index, and migrate.
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 STORAGE_VERSION = "v1.4.0"  # of the DuckDB files that duckhui creates
 
+SearchPath = list[tuple[str | None, str]]  # databases and schemas; None is the stream's database
 Ask = Callable[[str], list[Any]]
 
 
@@ -27,6 +28,8 @@ class Stored(NamedTuple):
     column_types: dict[str, str]  # empty until the first refresh
     decimals: int
     fingerprint: str
+    format_version: int
+    search_path: SearchPath  # after source_schema
 
     @property
     def schema(self) -> str:
@@ -65,4 +68,6 @@ def find_stored(ask: Ask, database: str, name: str) -> Stored:
         json.loads(meta["column_types"]),
         meta["decimals"],
         meta["fingerprint"],
+        meta["format_version"],
+        json.loads(meta.get("search_path") or "[]"),
     )

@@ -2,10 +2,11 @@
 
 import dataclasses
 
-from duckhui.errors import OptionError, StoreError
+from duckhui.errors import OptionError, StoreError, coded
 from duckhui.plan.binder import Binder
 from duckhui.plan.catalog import Stored, find_stored
 from duckhui.plan.coui import job_text, start_time
+from duckhui.plan.digests import digest, fingerprint_query
 from duckhui.plan.items import add_dictionary, item_numbers
 from duckhui.plan.mine import finish_result
 from duckhui.plan.pipeline import Pipeline, literal
@@ -35,8 +36,8 @@ def plan_mine_index(request: Request, binder: Binder) -> str:
     pipeline.add(
         "index/scale",
         stored=True,
-        fingerprint=today.fingerprint_query,
-        stale=literal(stale(stored.name)),
+        is_current=_is_current(today, stored),
+        stale=literal(coded(StoreError, stale(stored.name))),
     )
     excluded, has_included_item = "false", "true"
     if request.excluding:
@@ -58,6 +59,22 @@ def plan_mine_index(request: Request, binder: Binder) -> str:
     pipeline.add_answer("found", "_hui_searched")
     add_dictionary(sales, labelled_items="_hui_items")
     return finish_result(sales)
+
+
+def _is_current(today: Sales, stored: Stored) -> str:
+    """A condition on the row of _hui_meta."""
+    if stored.format_version > 1:
+        return f"fingerprint = ({fingerprint_query(today)})"
+    types = stored.column_types
+    today.pipeline.add("search/labels")
+    return today.pipeline.finish(
+        "index/same_contents",
+        schema=stored.schema,
+        decimals=stored.decimals,
+        cell=digest({"basket": types["basket"], "item": types["item"], "units": "BIGINT"}),
+        label=digest({"item": types["item"], "label": "VARCHAR"}),
+        labels="_hui_labels" if stored.request.label else f"{stored.schema}.items",
+    )
 
 
 def _check(request: Request, stored: Stored) -> None:

@@ -11,6 +11,7 @@ from duckhui.plan import source
 from duckhui.plan.binder import Binder
 from duckhui.plan.catalog import find_stored, schema_of, stored_names
 from duckhui.plan.coui import job_text
+from duckhui.plan.digests import fingerprint_query
 from duckhui.plan.index import plan_mine_index
 from duckhui.plan.pipeline import Pipeline, literal, render
 from duckhui.plan.sales import read_sales
@@ -35,7 +36,7 @@ def _plan_refresh(request: Request, binder: Binder) -> str:
 
 
 def _fingerprint(request: Request, binder: Binder) -> str:
-    return f"({read_sales(request, binder, stored=False).fingerprint_query})"
+    return f"({fingerprint_query(read_sales(request, binder, stored=False))})"
 
 
 def _plan_drop(request: Request, binder: Binder) -> str:
@@ -44,7 +45,8 @@ def _plan_drop(request: Request, binder: Binder) -> str:
 
 def _store_call(request: Request, binder: Binder, fingerprint: str) -> str:
     pipeline = Pipeline()
-    call = f"SELECT _hui_store({job_text(request, binder)}, {fingerprint}) AS answer"
+    arguments = f"{job_text(request, binder)}, {fingerprint}, current_setting('search_path')"
+    call = f"SELECT _hui_store({arguments}) AS answer"
     pipeline.add_query("done", call, stored=True)
     return pipeline.finish("search/answer", relation="_hui_done", more="")
 

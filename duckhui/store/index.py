@@ -1,7 +1,8 @@
 """Building COUI-Mine's transactional array."""
 
 from duckhui.errors import OptionError
-from duckhui.plan.catalog import Stored
+from duckhui.plan.catalog import FORMAT_VERSION, Stored
+from duckhui.plan.digests import fingerprint_query
 from duckhui.plan.sales import Sales
 from duckhui.request import Request
 from duckhui.store.objects import create_objects, drop_objects, record_source
@@ -16,10 +17,10 @@ def refresh(bench: Workbench, stored: Stored, request: Request) -> Report:
         raise OptionError(f"since is for streams, and {stored.name!r} is an index.")
     sales = bench.read_source(stored)
     sales.pipeline.shared_slots["schema"] = stored.schema
-    fingerprint: str = bench.value(sales.fingerprint_query)
+    fingerprint: str = bench.value(fingerprint_query(sales))
     bench.confirm_rows(stored, fingerprint)
     unchanged = (fingerprint, sales.types) == (stored.fingerprint, stored.column_types)
-    if unchanged and not request.rebuild:
+    if unchanged and not request.rebuild and stored.format_version == FORMAT_VERSION:
         return Report(stored.name, "index", "unchanged")
     drop_objects(bench, stored)
     _build(bench, sales, line_count=int(fingerprint.partition(":")[0]))

@@ -8,7 +8,7 @@ from duckhui.errors import StoreError
 from duckhui.plan.catalog import FORMAT_VERSION, find_stored, schema_of
 from duckhui.plan.pipeline import literal, render
 from duckhui.request import Request
-from duckhui.store import index, stream
+from duckhui.store import index, migration, search_path, stream
 from duckhui.store.objects import create_objects, drop_objects
 from duckhui.store.workbench import Report, Workbench
 
@@ -31,8 +31,10 @@ def create(bench: Workbench, request: Request) -> Report:
         create_objects(bench, render("store/meta", schema=schema))
         kind = request.function.removeprefix("hui_create_")
         texts = ", ".join(map(literal, (kind, request.to_json(), caller.TimeZone, caller.schema)))
+        path = literal(search_path.to_store(bench.callers_search_path, caller.database))
         bench.run(
-            f"INSERT INTO {schema}._hui_meta VALUES ({FORMAT_VERSION}, {texts}, '{{}}', 0, '', NULL)"
+            f"INSERT INTO {schema}._hui_meta "
+            f"VALUES ({FORMAT_VERSION}, {texts}, '{{}}', 0, '', NULL, {path})"
         )
         return _refresh(bench, request)._replace(action="created")
 
@@ -45,7 +47,10 @@ def refresh(bench: Workbench, request: Request) -> Report:
 def _refresh(bench: Workbench, request: Request) -> Report:
     stored = find_stored(bench.binder.ask, bench.caller.database, request.name)
     # Of two refreshes at once, the second fails here, before it has done any work.
-    bench.run(f"UPDATE {stored.schema}._hui_meta SET refreshed_at = timezone('UTC', now())")
+    if stored.format_version == 1:
+        migration.upgrade_meta(bench, stored)
+    now = "make_timestamp(epoch_us(now()))"  # in UTC, whatever the calendar
+    bench.run(f"UPDATE {stored.schema}._hui_meta SET refreshed_at = {now}")
     return (stream.refresh if stored.kind == "stream" else index.refresh)(bench, stored, request)
 
 

@@ -1,13 +1,13 @@
 """Refreshing a stream: find the windows whose lines have changed, and mine only those."""
 
 from duckhui.errors import StoreError
-from duckhui.plan import source
+from duckhui.plan import digests, source
 from duckhui.plan.catalog import Stored
 from duckhui.plan.changes import add_moves
 from duckhui.plan.mine import within_max_results
 from duckhui.plan.windows import check_ts
 from duckhui.request import Request
-from duckhui.store import stream_leaders, stream_search, stream_thui
+from duckhui.store import migration, stream_leaders, stream_search, stream_thui
 from duckhui.store.objects import drop_objects, record_source
 from duckhui.store.stream_counts import Counter
 from duckhui.store.stream_history import History
@@ -19,6 +19,8 @@ _PARTITION_STATE = ("_counts", "_floors", "_leaders", "_pair_twus", "_paired")
 
 
 def refresh(bench: Workbench, stored: Stored, request: Request) -> Report:
+    if stored.format_version == 1:
+        stored = migration.with_room(bench, stored)
     return _Refresh(bench, stored, request).run()
 
 
@@ -44,7 +46,8 @@ class _Refresh:
             history.refuse_if_purged()
         history.record()
         mined, removed = self._replace_windows(history.first_slot)
-        itemsets = self._update(survey) if mined or removed else 0
+        with history.keeping_previous_utilities():
+            itemsets = self._update(survey) if mined or removed else 0
         self._name_itemsets()
         action = "refreshed" if mined or removed else "unchanged"
         return Report(self._stored.name, "stream", action, mined, removed, itemsets)
@@ -75,6 +78,10 @@ class _Refresh:
         if source.is_file(sales.request.source) or source.is_query(sales.request.source):
             bench.keep(pipeline, "rows")  # A transaction holds tables still, but not files.
         bench.keep(pipeline, "scale")
+        if self._stored.format_version == 1:
+            migration.convert_signatures(bench, sales, history.first_slot)
+            for table in (*_PARTITION_STATE, "_blocks", "_pieces"):
+                self._run(f"DELETE FROM {self._schema}.{table}")
         survey: Survey
         if isinstance(sales.request.slide, int):
             survey = CountSurvey(bench, sales)
@@ -85,8 +92,12 @@ class _Refresh:
         survey.add_parts()
         history.add_scopes()
         pipeline.add("scopes/scope_parts")
-        pipeline.add("stream/digests")
-        pipeline.add("stream/today", total=sales.units.decode("total"))
+        pipeline.add("stream/digests", digest=digests.part_digest("fingerprint"))
+        pipeline.add(
+            "stream/today",
+            signature=digests.window_signature("digest"),
+            total=sales.units.decode("total"),
+        )
         bench.keep(pipeline, "windows", "scopes", "scope_parts", "today")
         return survey
 

@@ -1,8 +1,11 @@
 """Keeping a stream's history when old rows leave its source."""
 
+import contextlib
+from collections.abc import Iterator
+
 from duckhui.errors import OptionError, StoreError
 from duckhui.plan.catalog import Stored
-from duckhui.plan.pipeline import literal
+from duckhui.plan.pipeline import literal, render
 from duckhui.plan.sales import Sales
 from duckhui.plan.windows import add_scopes_of_parts, calendar_of
 from duckhui.store.workbench import Workbench
@@ -44,6 +47,20 @@ class History:
             # The changes of the first live window look back at the window before it.
             pipeline.add_query("parts", f"FROM {parts} WHERE slot >= {self.first_slot - 1}")
         add_scopes_of_parts(self._sales, period)
+
+    @contextlib.contextmanager
+    def keeping_previous_utilities(self) -> Iterator[None]:
+        """What an itemset earned in the last frozen window stays known when its rows are gone."""
+        if self.first_slot == _BEFORE_ALL:
+            yield
+            return
+        changes = f"{self._stored.schema}._changes"
+        known = self._bench.table(f"FROM {changes} WHERE window_slot = {self.first_slot}")
+        yield
+        same_group = self._sales.same_group("fresh", "known")
+        self._bench.run(
+            render("stream/known_previous", changes=changes, known=known, same_group=same_group)
+        )
 
     def refuse_if_purged(self) -> None:
         if self._by_count:

@@ -64,4 +64,6 @@ def create_layout(bench: Workbench, stored: Stored, sales: Sales) -> None:
         label="unnest(labels) AS label," * labelled,
     )
     create_objects(bench, f"{tables}\n{views}")
-    bench.run(column_comments(stored.schema))
+    engine = f"SELECT type FROM duckdb_databases() WHERE database_name = {literal(stored.database)}"
+    if bench.value(engine) == "duckdb":  # DuckLake takes no comment on a view's column.
+        bench.run(column_comments(stored.schema))

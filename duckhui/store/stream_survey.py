@@ -1,6 +1,7 @@
 """Finding out what a stream's source holds today: its partitions, each with a digest of its lines."""
 
 from duckhui.plan.catalog import Stored
+from duckhui.plan.digests import row_digest
 from duckhui.plan.items import add_keyed
 from duckhui.plan.sales import Sales
 from duckhui.plan.scopes import basket_order
@@ -15,7 +16,7 @@ class CountSurvey:
 
     def __init__(self, bench: Workbench, sales: Sales) -> None:
         self._bench, self._sales = bench, sales
-        add_dated(sales, f", sum({sales.row_hash}) AS fingerprint, count(*) AS line_count")
+        add_dated(sales, f", sum({row_digest(sales)}) AS fingerprint, count(*) AS line_count")
         bench.keep(sales.pipeline, "basket_sums")
         self.fingerprint = _fingerprint(bench, sales, "_hui_basket_sums")
 
@@ -42,7 +43,8 @@ class TimeSurvey:
     def __init__(self, bench: Workbench, sales: Sales, stored: Stored, rebuild: bool) -> None:
         self._bench, self._sales, self._schema = bench, sales, stored.schema
         self._block_length = calendar_of(sales).at_most(_DAY)
-        sales.pipeline.add("stream/blocks", block=self._block("ts"), row_hash=sales.row_hash)
+        self._is_zoned = calendar_of(sales).bound_type == "TIMESTAMPTZ"
+        sales.pipeline.add("stream/blocks", block=self._block("ts"), row_hash=row_digest(sales))
         bench.keep(sales.pipeline, "blocks")
         self.fingerprint = _fingerprint(bench, sales, "_hui_blocks")
         # A line without a time may belong to a basket of any block.
@@ -125,7 +127,7 @@ class TimeSurvey:
     def _grouping(self, which_lines: str, which_baskets: str) -> str:
         sales = self._sales.copy()
         sales.narrow(which_lines)
-        add_dated(sales, f", max(ts) AS last_line_ts, sum({sales.row_hash}) AS fingerprint")
+        add_dated(sales, f", max(ts) AS last_line_ts, sum({row_digest(sales)}) AS fingerprint")
         return sales.pipeline.finish_with(f"FROM {slotted(sales)} WHERE {which_baskets}")
 
     def _reach(self, blocks: range) -> range:
@@ -144,8 +146,9 @@ class TimeSurvey:
         # The loose bounds on the bare column let DuckDB skip most of a table or a Parquet file.
         low = (blocks.start - 1) * self._block_length - _DAY
         high = blocks.stop * self._block_length + _DAY
+        make = f"make_{'timestamptz' if self._is_zoned else 'timestamp'}"
         return (
-            f"ts BETWEEN make_timestamp({low}) AND make_timestamp({high}) "
+            f"ts BETWEEN {make}({low}) AND {make}({high}) "
             f"AND {self._block('ts')} BETWEEN {blocks.start} AND {blocks.stop - 1}"
         )
 

@@ -10,9 +10,11 @@ from duckdb import DuckDBPyConnection
 
 from duckhui.errors import StoreError, sentence
 from duckhui.plan.binder import Binder, Settings
-from duckhui.plan.catalog import Stored, schema_of
+from duckhui.plan.catalog import Stored
+from duckhui.plan.digests import fingerprint_query
 from duckhui.plan.pipeline import Pipeline, literal
 from duckhui.plan.sales import Sales, read_sales
+from duckhui.store import search_path
 from duckhui.watch import Watch
 
 _UNSEEN = (
@@ -38,10 +40,12 @@ class Workbench:
         watch: Watch,
         caller: Settings,
         fingerprint: str,
+        callers_search_path: str,
     ) -> None:
-        """`fingerprint` is of the source as the caller sees it."""
+        """`fingerprint` is of the source as the caller sees it, through its search path."""
         self._cursor, self.binder, self.watch = cursor, binder, watch
         self.caller, self._callers_fingerprint = caller, fingerprint
+        self.callers_search_path = callers_search_path
         self._numbers = itertools.count()
 
     def run(self, statement: str, pipeline: Pipeline | None = None) -> list[Any]:
@@ -80,8 +84,8 @@ class Workbench:
             raise StoreError("Another call is changing this stream or index: try again.") from None
 
     def read_source(self, stored: Stored, least_decimals: int = 0) -> Sales:
-        """The source as it read when it was stored: in that schema and that time zone."""
-        self.run(f"USE {schema_of(stored.database, stored.source_schema)}")
+        """The source as it read when it was stored: in those schemas and that time zone."""
+        search_path.restore(self.run, stored)
         self._set_time_zone(stored.time_zone)
         try:
             return read_sales(
@@ -96,7 +100,7 @@ class Workbench:
             # The same rows may only look different, as 'sold_at::DATE' does.
             self._set_time_zone(self.caller.TimeZone)
             sales = read_sales(stored.request, self.binder, stored=False)
-            fingerprint = self.value(sales.fingerprint_query)
+            fingerprint = self.value(fingerprint_query(sales))
             self._set_time_zone(stored.time_zone)
         if fingerprint != self._callers_fingerprint:
             raise StoreError(

@@ -1,3 +1,3 @@
 SELECT decimals, pow(10, decimals) AS factor, fingerprint
 FROM $schema._hui_meta
-WHERE CASE WHEN fingerprint = ($fingerprint) THEN true ELSE error($stale) END
+WHERE CASE WHEN ($is_current) THEN true ELSE error($stale) END

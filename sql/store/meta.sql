@@ -7,5 +7,6 @@ CREATE TABLE $schema._hui_meta (
     column_types VARCHAR,
     decimals INTEGER,
     fingerprint VARCHAR,
-    refreshed_at TIMESTAMP
+    refreshed_at TIMESTAMP,
+    search_path VARCHAR
 )

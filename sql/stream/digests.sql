@@ -1,2 +1,2 @@
-SELECT *, hash(fingerprint, basket_count, decimals) AS digest
+SELECT *, $digest AS digest
 FROM _hui_parts, (SELECT decimals FROM _hui_scale)
