@@ -1,11 +1,15 @@
-"""Registering in an open transaction, and mining when Numba's cache is of no use."""
+"""Registering in an open transaction or for JupySQL, and mining when Numba's cache is of no use."""
 
 import errno
+import re
+from pathlib import Path
 
 import duckdb
+import duckdb_engine
 import numba
 import pytest
 import shop
+import sqlalchemy
 from numba.core import caching
 
 import duckhui
@@ -43,6 +47,16 @@ def test_mine_in_a_transaction_leaves_it_open(busy, end, rows):
     busy.execute(end)
     assert duckhui.mine("sales", con=busy, top_k=1).fetchall() == rows
     assert duckhui.register(busy).sql("FROM hui_mine('sales', top_k := 1)").fetchall() == rows
+
+
+def test_the_manuals_engine_for_jupysql(con):
+    manual = (Path(__file__).parents[1] / "docs" / "streams.md").read_text("utf-8")
+    (line,) = re.findall("^engine = .*", manual, re.M)
+    names = {"sqlalchemy": sqlalchemy, "duckdb_engine": duckdb_engine, "con": con}
+    exec(line, names)
+    shop.load(con, [(1, "TEA", 5)])
+    with names["engine"].connect() as cell:
+        assert cell.exec_driver_sql("FROM hui_mine('sales', top_k := 1)").all() == TEA
 
 
 @pytest.fixture

@@ -1,11 +1,9 @@
 """Finding the connection that a macro was called on, without keeping it open."""
 
-import contextlib
 import itertools
 import threading
 import weakref
 
-import duckdb
 from duckdb import DuckDBPyConnection
 
 from duckhui.errors import Error
@@ -37,12 +35,17 @@ def cursor_of(number: int, settings: Settings) -> DuckDBPyConnection:
         raise Error("The connection is gone: keep a reference to it while its queries run.")
     cursor = quiet(con.cursor())
     if settings.file_search_path:
-        cursor.execute(f"SET file_search_path = {literal(settings.file_search_path)}")
+        _set_unless_locked(cursor, "file_search_path", settings.file_search_path)
     return cursor
 
 
 def quiet(con: DuckDBPyConnection) -> DuckDBPyConnection:
     """Stop DuckDB from drawing its own progress bar on standard output."""
-    with contextlib.suppress(duckdb.InvalidInputException):  # The settings are locked.
-        con.execute("SET enable_progress_bar_print = false")
+    _set_unless_locked(con, "enable_progress_bar_print", "false")
     return con
+
+
+def _set_unless_locked(con: DuckDBPyConnection, name: str, value: str) -> None:
+    """Asks first, because a SET that fails would abort an open transaction."""
+    if con.execute("SELECT NOT current_setting('lock_configuration')").fetchall()[0][0]:
+        con.execute(f"SET {name} = {literal(value)}")

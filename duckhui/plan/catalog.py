@@ -44,6 +44,12 @@ def stored_names(ask: Ask, database: str) -> list[str]:
     return list(ask(render("store/names", database=literal(database)))[0])
 
 
+def has_foreign_tables(ask: Ask) -> bool:
+    """Is SQLite or the like attached? DuckDB 1.5 fails on a plan that scans its table twice."""
+    foreign = "FROM duckdb_databases() WHERE type NOT IN ('duckdb', 'ducklake')"
+    return bool(ask(f"SELECT EXISTS ({foreign})")[0])
+
+
 def find_stored(ask: Ask, database: str, name: str) -> Stored:
     names = stored_names(ask, database)
     own = next((each for each in names if each.lower() == name.lower()), None)

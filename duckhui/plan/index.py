@@ -4,7 +4,7 @@ import dataclasses
 
 from duckhui.errors import OptionError, StoreError, coded
 from duckhui.plan.binder import Binder
-from duckhui.plan.catalog import Stored, find_stored
+from duckhui.plan.catalog import Stored, find_stored, has_foreign_tables
 from duckhui.plan.coui import job_text, start_time
 from duckhui.plan.digests import digest, fingerprint_query
 from duckhui.plan.items import add_dictionary, item_numbers
@@ -29,7 +29,8 @@ def plan_mine_index(request: Request, binder: Binder) -> str:
     pipeline = Pipeline(groups="", named_groups="", schema=stored.schema)
     types = stored.column_types
     sales = Sales(request, binder, pipeline, types, {}, Units(types["utility"]))
-    today = read_sales(stored.request, binder, stored=False)
+    read_once = stored.format_version == 1 and has_foreign_tables(binder.ask)
+    today = read_sales(stored.request, binder, stored=read_once)
     if today.types != types:  # A fingerprint misses this: 150 and 1.50 are stored alike.
         raise StoreError(stale(stored.name))
     add_clock(pipeline)

@@ -1,7 +1,7 @@
 """Building COUI-Mine's transactional array."""
 
-from duckhui.errors import OptionError
-from duckhui.plan.catalog import FORMAT_VERSION, Stored
+from duckhui.errors import StoreError
+from duckhui.plan.catalog import FORMAT_VERSION, Stored, has_foreign_tables
 from duckhui.plan.digests import fingerprint_query
 from duckhui.plan.sales import Sales
 from duckhui.request import Request
@@ -14,9 +14,11 @@ _LINES_PER_SLICE = 4_000_000  # Larger slices are no faster.
 
 def refresh(bench: Workbench, stored: Stored, request: Request) -> Report:
     if request.since:
-        raise OptionError(f"since is for streams, and {stored.name!r} is an index.")
+        raise StoreError(f"since is for streams, and {stored.name!r} is an index.")
     sales = bench.read_source(stored)
     sales.pipeline.shared_slots["schema"] = stored.schema
+    if has_foreign_tables(bench.binder.ask):
+        bench.keep(sales.pipeline, "rows")
     fingerprint: str = bench.value(fingerprint_query(sales))
     bench.confirm_rows(stored, fingerprint)
     unchanged = (fingerprint, sales.types) == (stored.fingerprint, stored.column_types)

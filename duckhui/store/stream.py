@@ -2,7 +2,7 @@
 
 from duckhui.errors import StoreError
 from duckhui.plan import digests, source
-from duckhui.plan.catalog import Stored
+from duckhui.plan.catalog import Stored, has_foreign_tables
 from duckhui.plan.changes import add_moves
 from duckhui.plan.mine import within_max_results
 from duckhui.plan.windows import check_ts
@@ -75,7 +75,8 @@ class _Refresh:
         bench, sales, pipeline = self._bench, self._sales, self._pipeline
         if sales.request.timeout:
             bench.keep(pipeline, "started")
-        if source.is_file(sales.request.source) or source.is_query(sales.request.source):
+        text = sales.request.source
+        if source.is_file(text) or source.is_query(text) or has_foreign_tables(bench.binder.ask):
             bench.keep(pipeline, "rows")  # A transaction holds tables still, but not files.
         bench.keep(pipeline, "scale")
         if self._stored.format_version == 1:

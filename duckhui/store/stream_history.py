@@ -3,6 +3,8 @@
 import contextlib
 from collections.abc import Iterator
 
+import duckdb
+
 from duckhui.errors import OptionError, StoreError
 from duckhui.plan.catalog import Stored
 from duckhui.plan.pipeline import literal, render
@@ -11,6 +13,15 @@ from duckhui.plan.windows import add_scopes_of_parts, calendar_of
 from duckhui.store.workbench import Workbench
 
 _BEFORE_ALL = -(2**62)
+
+
+def _instant(text: str, zone: str) -> str:
+    """Read apart, because the stream's connection may count its years in another calendar."""
+    with duckdb.connect(config={"threads": 1}) as reader:
+        reader.execute(f"SET Calendar = 'gregorian'; SET TimeZone = {literal(zone)}")
+        query = f"SELECT epoch_us(TRY_CAST({literal(text)} AS TIMESTAMPTZ))"
+        (microseconds,) = reader.execute(query).fetchall()[0]
+    return f"make_timestamptz({'NULL' if microseconds is None else microseconds}::BIGINT)"
 
 
 class History:
@@ -24,12 +35,14 @@ class History:
 
     def _first_slot_from(self, since: str) -> int:
         if self._by_count:
-            raise OptionError("since needs windows by time, and this stream counts baskets.")
+            raise StoreError("since needs windows by time, and this stream counts baskets.")
         calendar = calendar_of(self._sales)
-        type_ = "TIMESTAMPTZ" if calendar.bound_type == "TIMESTAMPTZ" else "TIMESTAMP"
+        moment = f"TRY_CAST({literal(since)} AS TIMESTAMP)"
+        if calendar.bound_type == "TIMESTAMPTZ":
+            moment = _instant(since, self._stored.time_zone)
         slot = self._bench.value(
             f"SELECT slot + ({calendar.start('slot')} < since)::INTEGER FROM "
-            f"(SELECT TRY_CAST({literal(since)} AS {type_}) AS since, {calendar.slot('since')} AS slot)"
+            f"(SELECT {moment} AS since, {calendar.slot('since')} AS slot)"
         )
         if slot is None:
             raise OptionError(

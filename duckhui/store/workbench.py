@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import json
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -17,6 +18,7 @@ from duckhui.plan.sales import Sales, read_sales
 from duckhui.store import search_path
 from duckhui.watch import Watch
 
+_ZONED = "TIMESTAMP WITH TIME ZONE"
 _UNSEEN = (
     "A stream or an index reads committed rows of permanent tables and files: commit first, and "
     "copy a temp table, CTE or frame into a table of a name that nothing else has."
@@ -86,13 +88,27 @@ class Workbench:
     def read_source(self, stored: Stored, least_decimals: int = 0) -> Sales:
         """The source as it read when it was stored: in those schemas and that time zone."""
         search_path.restore(self.run, stored)
-        self._set_time_zone(stored.time_zone)
+        is_in_zone = self._set_time_zone(stored.time_zone)
         try:
-            return read_sales(
+            sales = read_sales(
                 stored.request, self.binder, stored=False, least_decimals=least_decimals
             )
         except duckdb.CatalogException as error:
             raise StoreError(f"{_UNSEEN} {sentence(error)}") from None
+        if not is_in_zone and self._needs_zone(stored, sales):
+            raise StoreError(
+                f"{stored.name!r} reads its times in the zone {stored.time_zone}, which "
+                "lock_configuration keeps a refresh from setting: run "
+                f"SET GLOBAL TimeZone = {literal(stored.time_zone)} before the lock."
+            )
+        return sales
+
+    def _needs_zone(self, stored: Stored, sales: Sales) -> bool:
+        if stored.time_zone == self.caller.TimeZone:  # Then `confirm_rows` vouches for the rows.
+            return sales.types.get("ts") == _ZONED
+        rows = literal(sales.pipeline.finish_with("FROM _hui_rows"))
+        plan: str = self.value(f"SELECT json_serialize_plan({rows})")
+        return _ZONED in plan or json.loads(plan)["error"]
 
     def confirm_rows(self, stored: Stored, fingerprint: str) -> None:
         """Refuse to go on if the rows read here are not those that the caller sees."""
@@ -108,6 +124,10 @@ class Workbench:
                 f"or they changed just now. {_UNSEEN}"
             )
 
-    def _set_time_zone(self, zone: str) -> None:
-        if self.value("SELECT current_setting('TimeZone')") != zone:
+    def _set_time_zone(self, zone: str) -> bool:
+        """Returns false if the settings are locked in another zone."""
+        settings = "SELECT current_setting('TimeZone'), current_setting('lock_configuration')"
+        current, is_locked = self.run(settings)[0]
+        if not is_locked:
             self.run(f"SET SESSION TimeZone = {literal(zone)}")
+        return not is_locked or current == zone
