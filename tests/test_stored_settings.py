@@ -116,7 +116,8 @@ def test_a_table_in_sqlite(con, tmp_path):
     load_extension(con, "sqlite_scanner")
     con.execute(f"ATTACH '{tmp_path / 'till.sqlite'}' AS till (TYPE sqlite)")
     load(con, table="till.sales")
-    assert_both_follow(con, LATE.replace("sales", "till.sales"), "till.sales", label="upper(item)")
+    late = LATE.replace("sales", "till.sales")
+    assert_both_follow(con, late, "till.sales", ts="ts::DATE", label="upper(item)")
 
 
 def test_in_a_ducklake(con, tmp_path):
