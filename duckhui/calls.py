@@ -2,9 +2,10 @@
 
 import contextlib
 import importlib
+import re
 import threading
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from os import PathLike
 from typing import Any
 
@@ -17,12 +18,14 @@ from duckhui.files.options import ReadOptions
 from duckhui.functions.binders import DirectBinder
 from duckhui.functions.registry import install_udfs, quiet_in_a_pipe
 from duckhui.plan import plan
+from duckhui.plan.keys import collation_of
 from duckhui.plan.pipeline import identifier
 from duckhui.plan.source import is_file, is_parquet
 from duckhui.plan.stored import STORED_PLANS
 from duckhui.request import make_request
 
 _per_thread = threading.local()
+_NOT_IN_ARROW = re.compile(r"\b(U?HUGEINT|BIGNUM|BIT|TIME WITH TIME ZONE)\b")  # They cross as text.
 
 
 def run(
@@ -42,13 +45,48 @@ def held_rows(con: DuckDBPyConnection, query: str) -> DuckDBPyRelation:
 
 
 def _through_arrow(relation: DuckDBPyRelation) -> tuple[Any, str]:
-    """A table, and a select list that undoes the trip: Arrow lacks some types and repeated names."""
-    places = [f"column_{place}" for place in range(len(relation.columns))]
-    columns = ", ".join(
-        f"{place}::{type_} AS {identifier(name)}"
-        for place, name, type_ in zip(places, relation.columns, relation.types, strict=True)
+    """A table, and a select list that undoes the trip.
+
+    Arrow lacks some types, collations and repeated names.
+    """
+    types = [str(type_) for type_ in relation.types]
+    places = [f"column_{place}" for place in range(len(types))]
+    sent = (
+        f"#{number}{'::VARCHAR' * bool(_NOT_IN_ARROW.search(type_))} AS {place}"
+        for number, (place, type_) in enumerate(zip(places, types, strict=True), start=1)
     )
-    return relation.to_arrow_table().rename_columns(places), columns
+    relation, names = relation.project(", ".join(sent)), relation.columns
+    collations = (
+        collation_of(f"any_value({place})") if type_ == "VARCHAR" else "''"
+        for place, type_ in zip(places, types, strict=True)
+    )
+    _, *found = relation.limit(0).aggregate(", ".join(["count(*)", *collations])).fetchall()[0]
+    columns = ", ".join(
+        f"{place}::{type_}{f' COLLATE {collation}' * bool(collation)} AS {identifier(name)}"
+        for place, type_, collation, name in zip(places, types, found, names, strict=True)
+    )
+    return relation.to_arrow_table(), columns
+
+
+def _itemsets_table(itemsets: Sequence[Iterable[Any]]) -> tuple[Any, str]:
+    """As `_through_arrow`, for a list of lists."""
+    import pyarrow as pa
+
+    lists = [list(itemset) for itemset in itemsets]
+    members = [member for itemset in lists for member in itemset]
+    integers = [member for member in members if isinstance(member, int)]
+    type_ = None
+    if any(isinstance(member, uuid.UUID) for member in members):
+        type_ = "UUID"
+    elif not -(2**63) <= min(integers, default=0) <= max(integers, default=0) < 2**63:
+        type_ = "HUGEINT" if max(integers) < 2**127 else "UHUGEINT"
+    if type_:
+        lists = [[None if member is None else str(member) for member in own] for own in lists]
+    try:
+        table = pa.table({"itemset": lists})
+    except pa.ArrowException as error:
+        raise OptionError(f"The members of itemsets must all be of one type: {error}.") from None
+    return table, f"itemset::{type_}[] AS itemset" if type_ else "itemset"
 
 
 @contextlib.contextmanager
@@ -111,15 +149,13 @@ def as_view(
     con: DuckDBPyConnection, option: str, frame: Any, is_own: bool = False
 ) -> Iterator[str]:
     """A source text for a Python object. `is_own` says that the caller named no connection."""
-    name = source = f"_hui_{option}_{uuid.uuid4().hex}"
+    name = f"_hui_{option}_{uuid.uuid4().hex}"
+    columns = ""
     if isinstance(frame, DuckDBPyRelation) and is_own:
         # It may be of any connection, so it crosses as Arrow.
         frame, columns = _through_arrow(frame)
-        source = f"(SELECT {columns} FROM {name})"
     elif option == "itemsets" and isinstance(frame, list | tuple):
-        import pyarrow as pa
-
-        frame = pa.table({"itemset": [list(itemset) for itemset in frame]})
+        frame, columns = _itemsets_table(frame)
     try:
         con.register(name, frame)
     except duckdb.InvalidInputException as error:
@@ -128,7 +164,7 @@ def as_view(
             f"but DuckDB cannot read this {type(frame).__name__}: {sentence(error)}"
         ) from None
     try:
-        yield source
+        yield f"(SELECT {columns} FROM {name})" if columns else name
     finally:
         with contextlib.suppress(duckdb.TransactionException):  # Its ROLLBACK will drop the view.
             con.unregister(name)
@@ -137,13 +173,8 @@ def as_view(
 @contextlib.contextmanager
 def own_errors(kind: type[Error] = DataError) -> Iterator[None]:
     """Raise DuckDB's errors, which carry ours out of SQL, as duckhui's."""
-    interrupts.listen()
-    interrupts_before = interrupts.count()
     try:
-        yield
-    except (duckdb.Error, RuntimeError) as error:
-        if interrupts.count() != interrupts_before:
-            raise KeyboardInterrupt from None
-        if not isinstance(error, duckdb.Error):
-            raise
+        with interrupts.python_call():
+            yield
+    except duckdb.Error as error:
         raise as_own(error, kind) from None

@@ -5,6 +5,7 @@ import datetime
 import numbers
 import os
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -33,12 +34,30 @@ def texts(value: Any) -> tuple[str, ...]:
         raise WantedError("a column name or a list of them") from None
 
 
-def items(value: Any) -> tuple[str, ...]:
+@dataclass(frozen=True)
+class NestedItem:
+    """A list or a struct that was given as an item, which only such items can equal."""
+
+    text: str
+
+
+ItemName = str | NestedItem
+
+
+def items(value: Any) -> tuple[ItemName, ...]:
     """Items travel as text, and SQL casts them to the type of the item column."""
     listed = _listed(value)
-    if any(each is None or "\0" in str(each) for each in listed):
+    if any(each is None or (isinstance(each, str) and "\0" in each) for each in listed):
         raise WantedError("a list of items without NULL")
-    return tuple(dict.fromkeys(map(str, listed)))
+    return tuple(dict.fromkeys(map(_item_name, listed)))
+
+
+def _item_name(item: Any) -> ItemName:
+    if isinstance(item, str | NestedItem):
+        return item
+    if isinstance(item, bytes | bytearray):
+        return "".join(f"\\x{byte:02X}" for byte in item)
+    return NestedItem(str(item)) if isinstance(item, Iterable) else str(item)
 
 
 def _listed(value: Any) -> list[Any]:

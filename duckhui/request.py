@@ -9,6 +9,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from duckhui import checks
+from duckhui.checks import ItemName, NestedItem
 from duckhui.errors import OptionError
 from duckhui.watch import DEFAULT_MAX_RESULTS
 
@@ -31,7 +32,7 @@ class Request:
     nulls: str = _option(
         checks.choice("error", "skip"), "What a row with a NULL does: error or skip.", "error"
     )
-    excluding: tuple[str, ...] = _option(checks.items, "Items whose lines are ignored.", ())
+    excluding: tuple[ItemName, ...] = _option(checks.items, "Items whose lines are ignored.", ())
     group_by: tuple[str, ...] = _option(checks.texts, "Columns whose groups are mined alone.", ())
 
     min_utility: Fraction | None = _option(checks.amount, "Earn at least this amount.")
@@ -42,7 +43,7 @@ class Request:
     )
     min_length: int | None = _option(checks.count, "Have at least this many items.")
     max_length: int | None = _option(checks.count, "Have at most this many items.")
-    containing: tuple[str, ...] = _option(checks.items, "Items that must all be present.", ())
+    containing: tuple[ItemName, ...] = _option(checks.items, "Items that must all be present.", ())
     min_lift: Fraction | None = _option(checks.amount, "Sell this many times as often as chance.")
     min_bond: Fraction | None = _option(
         checks.fraction, "Be in this fraction of the baskets that hold any member."
@@ -62,8 +63,10 @@ class Request:
     timeout: Fraction | None = _option(checks.amount, "More seconds than this is an error.")
 
     itemsets: str = _option(checks.text, "A relation with a column `itemset`.")
-    itemset: tuple[str, ...] = _option(checks.items, "The items that a basket must hold.", ())
-    antecedent: tuple[str, ...] = _option(checks.items, "Only rules from exactly these items.", ())
+    itemset: tuple[ItemName, ...] = _option(checks.items, "The items that a basket must hold.", ())
+    antecedent: tuple[ItemName, ...] = _option(
+        checks.items, "Only rules from exactly these items.", ()
+    )
     min_confidence: Fraction | None = _option(
         checks.fraction, "The rule holds in this fraction of the antecedent's baskets."
     )
@@ -103,15 +106,22 @@ class Request:
 
     def to_json(self) -> str:
         arguments = {"function": self.function, **self.arguments()}
-        return json.dumps(arguments, default=_json_number)
+        return json.dumps(arguments, default=_to_json)
 
     @staticmethod
     def from_json(text: str) -> "Request":
-        arguments = json.loads(
-            text,
-            object_hook=lambda each: Fraction(each["fraction"]) if "fraction" in each else each,
-        )
+        arguments = json.loads(text, object_hook=_from_json)
         return make_request(arguments.pop("function"), arguments)
+
+
+def _to_json(value: Fraction | NestedItem) -> Any:
+    return {"nested": value.text} if isinstance(value, NestedItem) else _json_number(value)
+
+
+def _from_json(value: dict[str, Any]) -> Any:
+    if "nested" in value:
+        return NestedItem(value["nested"])
+    return Fraction(value["fraction"]) if "fraction" in value else value
 
 
 def _json_number(number: Fraction) -> Any:

@@ -2,13 +2,15 @@
 
 import contextlib
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Self, TypeVar
 
 from duckhui import interrupts
 from duckhui.errors import LimitError
 from duckhui.progress import StatusLine
+
+Value = TypeVar("Value")
 
 DEFAULT_MAX_RESULTS = 10_000_000
 NARROW_IT = "narrow the search with top_k, max_length, min_support or kind := 'closed'"
@@ -43,7 +45,7 @@ class Watch:
     portion: float = 1.0  # of the whole job, that the current search is
 
     def __post_init__(self) -> None:
-        self._interrupts = interrupts.count()
+        self._interrupts = interrupts.count_before_job()
         self._line = StatusLine()
         self._done = 0.0
         self._found = 0
@@ -60,6 +62,13 @@ class Watch:
             raise KeyboardInterrupt
         if self.timeout is not None and time.time() - self.started > self.timeout:
             raise LimitError(timed_out(self.timeout))
+
+    def over(self, values: Iterable[Value]) -> Iterator[Value]:
+        """For a loop in Python over all groups or windows."""
+        for number, value in enumerate(values):
+            if number % 256 == 0:
+                self.check()
+            yield value
 
     def check_results(self, rows: float, items: int, provisional: bool = False) -> None:
         """Raise if a result is too large. Provisional rows may yet be sifted out."""

@@ -4,6 +4,8 @@ import pytest
 import shop
 
 import duckhui
+from duckhui.plan.sales import Sales
+from duckhui.watch import Watch
 
 
 @pytest.fixture
@@ -52,10 +54,16 @@ def test_exploding_candidates_name_the_search(con, algorithm, baskets, items):
         assert duckhui.windows(dense, **options).select("len(itemset)").fetchall() == [(items,)]
 
 
-def test_a_timeout_stops_counting(con):
-    duckhui.generate("sales", baskets=30_000, con=con)
+def test_a_timeout_stops_counting(con, monkeypatch):
+    """Only the counting steps are left to look at the clock."""
+    in_time = Sales.in_time
+    monkeypatch.setattr(Watch, "check", lambda watch: None)
+    monkeypatch.setattr(
+        Sales, "in_time", lambda sales, row: in_time(sales, row) if "set_id" in row else "true"
+    )
+    duckhui.generate("sales", baskets=3000, items=100, con=con)
     with pytest.raises(duckhui.LimitError, match="timeout"):
-        duckhui.mine("sales", con=con, min_share=0.002, algorithm="two_phase", timeout=0.001)
+        duckhui.mine("sales", con=con, min_share=0.05, algorithm="two_phase", timeout=0.001)
 
 
 def test_rules_by_two_phase(paper):

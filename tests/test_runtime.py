@@ -120,15 +120,64 @@ def test_ctrl_c_stops_a_search_and_leaves_the_connection_usable():
         con.sql(TINY).fetchall()
         in_sql = lambda: con.execute({query!r}).fetchall()
         in_python = lambda: duckhui.mine(con=con, **ENDLESS)
-        for mine, raised in 3 * [(in_sql, BaseException), (in_python, KeyboardInterrupt)]:
-            signal.signal(signal.SIGINT, signal.default_int_handler)  # As a notebook does.
-            threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
-            try:
-                mine()
-            except raised as error:
-                assert "interrupt" in repr(error).lower(), error
-            assert con.sql(TINY).fetchall() == ANSWER
+        for threads in (1, 4, 4):
+            con.execute(f"SET threads = {{threads}}")
+            # DuckDB answers a Ctrl-C in its own code with a RuntimeError.
+            for mine, raised in (in_sql, RuntimeError), (in_python, KeyboardInterrupt):
+                threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
+                try:
+                    for _ in range(3):
+                        try:
+                            mine()
+                        except (duckdb.Error, duckhui.Error):
+                            continue
+                    raise AssertionError("A retry loop swallowed it.")
+                except (KeyboardInterrupt, raised) as error:
+                    assert "interrupt" in repr(error).lower(), error
+                assert con.sql(TINY).fetchall() == ANSWER
     """)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends a signal")
+def test_ctrl_c_cancels_an_asyncio_task_after_a_query():
+    cancelled = run("""
+        import asyncio, os, signal
+        con = duckhui.connect(config={"threads": 4})
+        for _ in range(20):
+            con.sql(TINY).fetchall(), con.sql(TINY), duckhui.list_stored(con=con)
+            assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+
+        async def main():
+            os.kill(os.getpid(), signal.SIGINT)
+            try:
+                await asyncio.sleep(60)
+            except asyncio.CancelledError:
+                print("cancelled")
+
+        asyncio.run(main())
+    """)
+    assert cancelled == "cancelled\n"
+
+
+def test_max_results_bounds_a_huge_top_k(con):
+    forty = "(SELECT 1 basket, i item, 1 utility FROM range(40) t(i))"
+    with pytest.raises(duckhui.LimitError, match="more than 1,000 rows"):
+        duckhui.mine(forty, con=con, top_k=10**12, max_results=1000, timeout=60)
+    assert len(duckhui.mine(forty, con=con, top_k=10**12, max_length=1).fetchall()) == 40
+
+
+def test_a_basket_too_long_to_sort_by_counting(con):
+    lines = "(SELECT i // 3000 basket, hash(i % 3000) item, i % 7 utility FROM range(6000) t(i))"
+    by_hand = f"SELECT [item], sum(utility) FROM {lines} GROUP BY item ORDER BY 2 DESC, 1 LIMIT 5"
+    found = duckhui.mine(lines, con=con, top_k=5, max_length=1).select("itemset, utility")
+    assert found.fetchall() == con.execute(by_hand).fetchall()
+
+
+def test_a_timeout_stops_the_reading_of_the_source(con):
+    con.execute("SET memory_limit = '200MB'; SET max_temp_directory_size = '200MB'")
+    endless = f"(SELECT i // 6 AS basket, i % 99 AS item, 1 AS utility FROM range({10**15}) t(i))"
+    with pytest.raises(duckhui.LimitError, match="timeout"):
+        duckhui.mine(endless, con=con, top_k=1, timeout=0.01)
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")

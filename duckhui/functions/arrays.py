@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from duckhui import interrupts
 from duckhui.errors import DataError, Error, for_sql
 
 Array = NDArray[Any]
@@ -79,14 +80,18 @@ def answering(
 
     def udf(*arguments: pa.ChunkedArray) -> pa.Array:
         try:
-            rows = compute(*arguments)
-        except KeyboardInterrupt:
-            message = INTERRUPTED
+            with interrupts.as_keyboard():
+                rows = compute(*arguments)
+        except KeyboardInterrupt as interrupt:
+            interrupts.raise_after_the_udf(interrupt)
+            return _failed(INTERRUPTED)
         except (Error, duckdb.Error) as error:
-            message = for_sql(error, default)
-        else:
-            whole = to_lists(np.array([0, len(rows)]), rows)
-            return to_structs(error=pa.nulls(1, pa.string()), rows=whole)
-        return to_structs(error=pa.array([message]), rows=pa.nulls(1))
+            return _failed(for_sql(error, default))
+        whole = to_lists(np.array([0, len(rows)]), rows)
+        return to_structs(error=pa.nulls(1, pa.string()), rows=whole)
 
     return udf
+
+
+def _failed(message: str) -> pa.Array:
+    return to_structs(error=pa.array([message]), rows=pa.nulls(1))

@@ -4,6 +4,7 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
+from duckhui import interrupts
 from duckhui.functions.connections import cursor_of, number_of
 from duckhui.plan.binder import Settings
 
@@ -53,7 +54,7 @@ class StagedBinder:
     def ask(self, query: str) -> list[Any]:
         if self._asked == len(self.answers):
             # Access settings belong to the database, so they hold for this cursor too.
-            with cursor_of(self.connection, self.settings) as cursor:
+            with cursor_of(self.connection, self.settings) as cursor, interrupts.as_keyboard():
                 self.answers.append(first_row(cursor, query))
         return list(self._next_answer())
 

@@ -8,10 +8,12 @@ from duckhui.request import Request
 
 def make_goal(request: Request) -> Goal:
     """The part of the goal that all scopes share."""
+    top_k = request.top_k or 0
     goal = Goal(
         min_length=request.lengths[0],
         max_length=request.lengths[1],
-        top_k=request.top_k or 0,
+        # A larger k cuts off nothing that max_results allows, and would only put off its error.
+        top_k=top_k if top_k <= request.max_results else 0,
         kind={"all": ALL, "closed": CLOSED, "maximal": MAXIMAL}[request.kind],
         min_lift=_ratio(request.min_lift),
         min_bond=_ratio(request.min_bond),

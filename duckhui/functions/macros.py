@@ -16,7 +16,7 @@ from duckhui import checks, interrupts
 from duckhui.errors import Error, for_sql
 from duckhui.functions.binders import StagedBinder, UnboundError
 from duckhui.plan import plan
-from duckhui.plan.binder import Settings
+from duckhui.plan.binder import Settings, is_nested
 from duckhui.plan.pipeline import literal, render
 from duckhui.request import FUNCTIONS, OPTIONS, Request, make_request
 
@@ -43,14 +43,27 @@ def _passed(name: str) -> str:
     """Python has no faithful form for some values, such as a month, so those cross as text."""
     check = OPTIONS[name].check
     if check is checks.items:
-        return f"CASE WHEN typeof({name}) LIKE '%]' OR {name} IS NULL THEN {name}::VARCHAR[] ELSE [{name}::VARCHAR] END"
+        texts = f"if(typeof({name}) LIKE '%]', {name}::VARCHAR[], [{name}::VARCHAR])"
+        return f"{{'texts': {texts}, 'type': typeof({name})}}"
     return f"{name}::VARCHAR" if check in (checks.span, checks.moment) else name
+
+
+def _items(texts: list[str | None] | None, type: str) -> list[Any] | None:
+    is_list = type.endswith("]")
+    if texts is None or (texts == [None] and not is_list):
+        return None
+    if is_nested(type.rpartition("[")[0] if is_list else type):
+        return [text and checks.NestedItem(text) for text in texts]
+    return texts
 
 
 def start_planning(*call: Any) -> str:
     """The UDF _hui_plan."""
     connection, settings, arguments = call
     function = arguments.pop("function")
+    for name, value in arguments.items():
+        if OPTIONS[name].check is checks.items:
+            arguments[name] = _items(**value)
     interrupts.listen()
     return _plan(partial(make_request, function, arguments), connection, settings, [])
 
@@ -83,6 +96,9 @@ def _plan(
         return render(
             "input/probe", query=unbound.query, expression=unbound.expression, state=literal(state)
         )
+    except KeyboardInterrupt as interrupt:
+        interrupts.raise_after_the_udf(interrupt)
+        return "FROM query(error('The query was interrupted.'))"
     except (Error, duckdb.Error) as error:
         # Raised in SQL, the message comes without a Python traceback around it.
         return f"FROM query(error({literal(for_sql(error))}))"

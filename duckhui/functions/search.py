@@ -44,8 +44,8 @@ def search(
                 baskets.between(first, first + size),
                 goal._replace(min_utility=min_utility, min_support=min_support),
             )
-            for first, size, min_utility, min_support in zip(
-                firsts, sizes, min_units, min_counts, strict=True
+            for first, size, min_utility, min_support in watch.over(
+                zip(firsts, sizes, min_units, min_counts, strict=True)
             )
         ]
         musts = items.numbers_of(arrays.elements(required).to_pylist())

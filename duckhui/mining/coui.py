@@ -55,13 +55,16 @@ def mine(
     """
     run = _Run(scopes, item_count, required, watch)
     if scopes and scopes[0].goal.top_k:
-        parts = _find_best(run, scopes)
+        parts = _find_best(run, scopes, watch)
     else:
-        shelves = [Shelf(scope.goal) for scope in scopes]
+        shelves = [Shelf(scope.goal) for scope in watch.over(scopes)]
         run.search(dict(enumerate(shelves)))
         if not scopes or scopes[0].goal.kind != MAXIMAL:
             return Mined(spell_shelves(shelves, codes, run.team), _numbered(shelves))
-        parts = [keep_maximal(spell_shelves([each], None, run.team), watch) for each in shelves]
+        parts = [
+            keep_maximal(spell_shelves([each], None, run.team), watch)
+            for each in watch.over(shelves)
+        ]
     itemsets = Itemsets.join(parts)
     watch.check_results(itemsets.size, len(itemsets.items))
     if codes is not None:
@@ -69,13 +72,13 @@ def mine(
     return Mined(itemsets, _numbered(parts))
 
 
-def _find_best(run: "_Run", scopes: Sequence[Scope]) -> list[Itemsets]:
+def _find_best(run: "_Run", scopes: Sequence[Scope], watch: Watch) -> list[Itemsets]:
     goals = {index: scope.goal for index, scope in enumerate(scopes)}
     best: dict[int, Itemsets] = {}
     for leap in LEAPS:
-        podiums = {index: Podium(goal, leap) for index, goal in goals.items()}
+        podiums = {index: Podium(goal, leap) for index, goal in watch.over(goals.items())}
         run.search(podiums)
-        best |= {index: podium.settle() for index, podium in podiums.items()}
+        best |= {index: podium.settle() for index, podium in watch.over(podiums.items())}
         goals = {index: each.proved for index, each in podiums.items() if each.guessed_too_high}
     return list(best.values())
 
@@ -102,7 +105,8 @@ class _Run:
         self._rows = self._items = 0
         jobs = (partial(self._start, self._scopes[at], each) for at, each in keepers.items())
         is_small = all(len(scope.baskets.items) < _MANY_LINES for scope in self._scopes)
-        self.team.run(jobs, caller_works=is_small)
+        # No kernel looks at the clock, so under a timeout the caller only watches.
+        self.team.run(jobs, caller_works=is_small and self._watch.timeout is None)
 
     def _start(self, scope: Scope, keeper: Keeper) -> None:
         goal, _ = keeper.bar

@@ -9,7 +9,9 @@ from duckhui.mining.goal import CLOSED, MAXIMAL, Goal
 from duckhui.mining.jit import Array, helper, kernel, signed, unsigned
 from duckhui.mining.layout import ITEM, Forest, record
 from duckhui.mining.postings import NO_POSTINGS, Postings, list_postings
+from duckhui.mining.sorting import sort_values
 
+_LONGEST_COUNTED = 1000  # items in a basket. Beyond that, a comparison sort is faster.
 _WEIGHED = record(twu=np.int64, support=np.uint32, loses=np.bool_, required=np.bool_)
 
 
@@ -172,8 +174,16 @@ def _sort_baskets(
 
 @helper
 def _place_in_order(unsorted: Forest, length: int, forest: Forest, top: int) -> None:
-    # Counting the smaller ranks has no branch to mispredict and runs in vector registers, which
-    # beats a comparison sort up to thousands of items.
+    if length > _LONGEST_COUNTED:
+        keys = forest.units[top : top + length]
+        for index in range(length):
+            keys[index] = signed(unsorted.items[index]) << 32 | index
+        sort_values(keys, length)
+        for index in range(length):
+            line = unsigned(keys[index])
+            forest.items[top + index], keys[index] = unsorted.items[line], unsorted.units[line]
+        return
+    # Counting the smaller ranks has no branch to mispredict and runs in vector registers.
     for index in range(length):
         rank = unsorted.items[index]
         smaller = 0

@@ -36,7 +36,7 @@ class Team:
         watches can answer Ctrl-C while a long kernel is still running.
         """
         self._done.clear()
-        self._jobs.extend(jobs)
+        self._jobs.extend(self._watch.over(jobs))
         caller_works = caller_works or not self._jobs
         self._working = int(caller_works)
         try:

@@ -47,9 +47,10 @@ class Binder(Protocol):
 
 _TOKEN = re.compile(r"""  "(?:[^"]|"")*"  |  '(?:[^']|'')*'  |  [^"'(),]+  |  .  """, re.X | re.S)
 _FIELD = re.compile(r"""  \s* (?: "((?:[^"]|"")*)" | (\S+) ) \s* (.*)  """, re.X | re.S)
+_UNNAMED = re.compile(r"\w+(?:$|[(\[]| WITH TIME ZONE)")
 
 
-def field_texts(struct_type: str) -> list[str]:
+def _field_texts(struct_type: str) -> list[str]:
     """Splits `STRUCT(a INTEGER, b DECIMAL(9,2))` at its own commas."""
     fields, depth = [""], 0
     for token in _TOKEN.findall(struct_type[struct_type.index("(") + 1 : -1]):
@@ -62,8 +63,16 @@ def field_texts(struct_type: str) -> list[str]:
 
 
 def struct_columns(struct_type: str) -> Columns:
-    matches = (_FIELD.findall(field)[0] for field in field_texts(struct_type))
+    matches = (_FIELD.findall(field)[0] for field in _field_texts(struct_type))
     return {bare or quoted.replace('""', '"'): type_ for quoted, bare, type_ in matches}
+
+
+def field_types(struct_type: str) -> list[str]:
+    """Also of a struct whose fields have no names."""
+    texts = [text.strip() for text in _field_texts(struct_type)]
+    if struct_type.startswith("TUPLE(") or any(_UNNAMED.match(text) for text in texts):
+        return texts
+    return list(struct_columns(struct_type).values())
 
 
 def columns_of(binder: Binder, query: str) -> Columns:
@@ -72,6 +81,10 @@ def columns_of(binder: Binder, query: str) -> Columns:
 
 def is_struct(type_: str) -> bool:
     return type_.startswith(("STRUCT(", "TUPLE(")) and type_.endswith(")")
+
+
+def is_nested(type_: str) -> bool:
+    return type_.endswith("]") or type_.startswith(("STRUCT(", "TUPLE(", "MAP("))
 
 
 def is_integer(type_: str) -> bool:
@@ -88,4 +101,4 @@ def is_number(type_: str) -> bool:
 
 
 def is_time(type_: str) -> bool:
-    return re.fullmatch("DATE|TIMESTAMP(_S|_MS|_NS| WITH TIME ZONE)?", type_) is not None
+    return re.fullmatch("DATE|TIMESTAMP(_S|_MS|_NS|TZ_NS| WITH TIME ZONE)?", type_) is not None

@@ -29,7 +29,7 @@ def plan_changes(sales: Sales) -> str:
     counting.add_counting(sales, pipeline)
     pipeline.add_query("recounted", counting.scope_totals(pipeline), stored=True)
     pipeline.add("windows/changes")
-    return pipeline.finish(
+    return sales.finish(
         "windows/changes_result",
         utility=sales.units.decode("units"),
         previous_utility=sales.units.decode("previous_units"),

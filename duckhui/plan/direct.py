@@ -31,7 +31,7 @@ def add_search(sales: Sales) -> bool:
             "lines": "_hui_lines",
             "item": "item",
             "dictionary": "NULL",
-            "required": f"{sales.item_list('containing', request.containing)}::BIGINT[]",
+            "required": f"{sales.naming.values('containing', request.containing)}::BIGINT[]",
         }
     else:
         pipeline.add("search/every_item", stored=True, name="items")

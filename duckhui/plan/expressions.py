@@ -9,6 +9,7 @@ from duckhui.plan.pipeline import identifier
 from duckhui.request import Request, suggest
 
 _MOST_COLUMNS_SHOWN = 40
+_UNNESTING = ("unlist", "generate_subscripts", "regexp_split_to_table")  # besides unnest
 
 
 class Expression(NamedTuple):
@@ -17,6 +18,8 @@ class Expression(NamedTuple):
     uses: frozenset[str]  # the source's columns that it reads
     computes_on: frozenset[str]  # those that it reads in arithmetic
     compares: frozenset[str]  # those that it reads with <, > or BETWEEN
+    calls: bool = False  # Has it a function or a subquery, which may give another value each time?
+    unnests: bool = False  # Can it make several rows of one?
 
 
 def find_column(name: str, columns: Iterable[str]) -> str | None:
@@ -33,10 +36,18 @@ def require_column(option: str, name: str, columns: list[str]) -> str:
 
 
 def resolve_roles(request: Request, columns: list[str]) -> dict[str, Expression]:
-    return {
+    roles = {
         role: _resolve("group_by" if role in request.groups else role, text, columns)
         for role, text in request.roles.items()
     }
+    if roles["utility"].uses and not roles["utility"].unnests:
+        for role in (role for role in roles if roles[role].unnests):
+            raise OptionError(
+                f"{request.roles[role]} makes several lines of one, and each would earn all of "
+                f"utility ({request.utility}): unnest a list of amounts as the utility too, or "
+                "count lines with utility := '1'."
+            )
+    return roles
 
 
 def key_columns(roles: Mapping[str, Expression]) -> set[str]:
@@ -71,7 +82,15 @@ def _resolve(option: str, text: str, columns: list[str]) -> Expression:
     if parsed.tuple_of:  # Named fields can be stored in a table, and unnamed ones cannot.
         sql = f"struct_pack({', '.join(map(identifier, parsed.tuple_of))})"
     uses = found(parsed.names + parsed.nested)
-    return Expression(sql, None, uses, found(parsed.operands), found(parsed.compared))
+    return Expression(
+        sql,
+        None,
+        uses,
+        found(parsed.operands),
+        found(parsed.compared),
+        parsed.calls,
+        parsed.unnests,
+    )
 
 
 def _no_such_column(option: str, name: str, columns: list[str]) -> str:
@@ -94,6 +113,8 @@ class _Parsed(NamedTuple):
     compared: tuple[str, ...]
     aggregates: bool
     tuple_of: tuple[str, ...]
+    calls: bool
+    unnests: bool
 
 
 @lru_cache(maxsize=256)
@@ -141,8 +162,22 @@ def _parse(text: str) -> _Parsed | None:
     fields = root.expressions if isinstance(root, exp.Tuple) else []
     plain = all(isinstance(field, exp.Column) and not field.table for field in fields)
     tuple_of = tuple(dict.fromkeys(field.name for field in fields)) if plain else ()
+    functions = list(root.find_all(exp.Func, exp.Unnest, exp.Query))
+    calls = any(not isinstance(each, exp.Cast | exp.Round | exp.Abs) for each in functions)
+    unnests = any(
+        isinstance(each, exp.Explode | exp.Unnest) or each.name.lower() in _UNNESTING
+        for each in functions
+        if each.find_ancestor(exp.Query) is tree
+    )
     return _Parsed(
-        tuple(names), tuple(nested), tuple(operands), tuple(compared), aggregates, tuple_of
+        tuple(names),
+        tuple(nested),
+        tuple(operands),
+        tuple(compared),
+        aggregates,
+        tuple_of,
+        calls,
+        unnests,
     )
 
 

@@ -17,7 +17,7 @@ def plan_filter(sales: Sales) -> str:
     add_window_scopes(sales)
     add_item_numbers(sales)
     candidates.add_cumulative_filter(sales)
-    return sales.pipeline.finish(
+    return sales.finish(
         "candidates/filter_result",
         twu=sales.units.decode("twu"),
         labels=labels_column(sales, "[low, high]"),
@@ -31,4 +31,4 @@ def plan_candidates(sales: Sales) -> str:
     check_group_names(sales, {"window_start", "length", "generated", "kept"})
     add_window_scopes(sales)
     add_found(sales, "thui" if algorithm == "auto" else algorithm)
-    return sales.pipeline.finish("candidates/candidates_result")
+    return sales.finish("candidates/candidates_result")

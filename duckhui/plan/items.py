@@ -1,5 +1,6 @@
 """Items as numbers and back."""
 
+from duckhui.checks import ItemName
 from duckhui.plan.sales import Sales
 
 _LABELLED_ITEMS = "_hui_items LEFT JOIN _hui_labels USING (item)"
@@ -14,7 +15,13 @@ def add_item_numbers(sales: Sales) -> None:
 
 def add_keyed(sales: Sales, baskets: str = "_hui_baskets", *, stored: bool = True) -> None:
     same_group = sales.same_group("line", "home")
-    sales.pipeline.add("search/keyed", stored=stored, baskets=baskets, same_group=same_group)
+    sales.pipeline.add(
+        "search/keyed",
+        stored=stored,
+        baskets=baskets,
+        same_group=same_group,
+        in_time=sales.in_time("basket_id, item"),
+    )
 
 
 def add_items(sales: Sales) -> None:
@@ -35,11 +42,11 @@ def add_dictionary(sales: Sales, labelled_items: str = _LABELLED_ITEMS) -> None:
         sales.pipeline.add("search/dictionary")
 
 
-def item_numbers(sales: Sales, option: str, *texts: str) -> str:
+def item_numbers(sales: Sales, option: str, *texts: ItemName) -> str:
     """A subquery for the list of these items' numbers."""
     if not texts:
         return "[]::UINTEGER[]"
-    return f"({sales.pipeline.render('search/required', items=sales.item_list(option, texts))})"
+    return f"({sales.pipeline.render('search/required', items=sales.naming.items(option, texts))})"
 
 
 def labels_column(sales: Sales, numbers: str = "items", name: str = "labels") -> str:

@@ -2,11 +2,12 @@
 
 from duckhui.errors import DataError, OptionError
 from duckhui.plan import source
-from duckhui.plan.binder import columns_of, is_number
+from duckhui.plan.binder import columns_of
 from duckhui.plan.counting import add_cells, add_counting
 from duckhui.plan.expressions import find_column
 from duckhui.plan.items import add_item_numbers, item_numbers, labels_column
 from duckhui.plan.mine import RESULT_COLUMNS, add_found_for_counting, within_max_results
+from duckhui.plan.naming import member_is_item
 from duckhui.plan.pipeline import identifier
 from duckhui.plan.sales import Sales
 from duckhui.plan.scopes import add_whole_scopes, check_group_names
@@ -34,7 +35,7 @@ def plan_score(sales: Sales) -> str:
     pipeline.add("measures/member_facts", stored=True, label=label, label_join=label_join)
     pipeline.add("measures/covered", stored=True)
     pipeline.add_answer("covers", "_hui_covered")
-    return pipeline.finish(
+    return sales.finish(
         "measures/score",
         utility=units.decode("units"),
         member_utility=units.decode("member.units"),
@@ -52,8 +53,7 @@ def _add_given_itemsets(sales: Sales) -> None:
         raise OptionError(f"itemsets needs a column 'itemset', but it has {', '.join(columns)}.")
     if not columns[column].endswith("]"):
         raise DataError(f"The column 'itemset' must be a list of items, not {columns[column]}.")
-    member_type, item_type = columns[column].rpartition("[")[0], sales.types["item"]
-    comparable = member_type == item_type or (is_number(member_type) and is_number(item_type))
+    member_type = columns[column].rpartition("[")[0]
     own_groups = {key: name for key, name in sales.groups.items() if find_column(name, columns)}
 
     pipeline = sales.pipeline
@@ -63,13 +63,18 @@ def _add_given_itemsets(sales: Sales) -> None:
         relation=relation,
         given_groups="".join(f"{identifier(name)} AS {key}, " for key, name in own_groups.items()),
     )
-    pipeline.add("measures/members", stored=True, as_text="" if comparable else "::VARCHAR")
+    pipeline.add(
+        "measures/members", stored=True, member_is_item=member_is_item(member_type, sales.naming)
+    )
     pipeline.add_query(
         "sets",
         "SELECT set_id, list(DISTINCT item_id) AS items FROM _hui_members GROUP BY ALL",
         stored=True,
     )
-    same_group = "".join(f" AND given.{key} IS NOT DISTINCT FROM own.{key}" for key in own_groups)
+    same_group = "".join(
+        f" AND given.{key}{sales.collate(key)} IS NOT DISTINCT FROM own.{key}{sales.collate(key)}"
+        for key in own_groups
+    )
     pipeline.add_query(
         "asked",
         "SELECT set_id, first_basket::UINTEGER AS part "
@@ -90,7 +95,7 @@ def plan_baskets(sales: Sales) -> str:
     )
     add_cells(pipeline)
     add_counting(sales, pipeline, with_members=True)
-    return pipeline.finish(
+    return sales.finish(
         "measures/baskets", utility=units.decode("units"), basket_utility=units.decode("net")
     )
 
@@ -115,7 +120,7 @@ def plan_rules(sales: Sales) -> str:
         top_k=request.top_k or 2**62,
     )
     labels = labels_column(sales, "rule.antecedent", "antecedent_labels")
-    return pipeline.finish(
+    return sales.finish(
         "measures/rules_result",
         utility=units.decode("units"),
         consequent_utility=units.decode("consequent_units"),

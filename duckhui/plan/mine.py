@@ -70,7 +70,7 @@ def _finish(sales: Sales, found: str, window_columns: str, *, spelled: bool) -> 
     ending = _BEST_FIRST if sales.request.top_k else ""
     if sales.request.algorithm in _BY_CANDIDATES:
         ending = f"WHERE {within_max_results(sales, '_hui_found')}"
-    return sales.pipeline.finish(
+    return sales.finish(
         "search/result",
         window=window_columns,
         utility=sales.units.decode("units"),

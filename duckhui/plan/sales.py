@@ -2,21 +2,19 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from decimal import Decimal, InvalidOperation
+from dataclasses import dataclass, field, replace
 
-from duckhui.errors import DataError, OptionError, coded
-from duckhui.plan import csv, source
+from duckhui.checks import ItemName
+from duckhui.errors import DataError, coded
+from duckhui.plan import csv, keys, source
 from duckhui.plan.binder import (
     Binder,
     Columns,
     columns_of,
-    field_texts,
-    is_integer,
     is_number,
-    is_struct,
 )  # fmt: skip
 from duckhui.plan.expressions import Expression, resolve_roles
+from duckhui.plan.naming import Naming
 from duckhui.plan.pipeline import Pipeline, identifier, limit_error, literal
 from duckhui.plan.refusals import too_wide
 from duckhui.plan.units import Units
@@ -37,6 +35,7 @@ class Sales:
     types: Columns  # of basket, item, utility, and of ts, label, group_1... if given
     groups: dict[str, str]  # group_1... and their names in the output
     units: Units
+    collations: dict[str, str] = field(default_factory=dict)  # of the keys that have one
     wanted_lines: str = "true"
 
     def copy(self) -> "Sales":
@@ -60,8 +59,30 @@ class Sales:
         """The start of a select list."""
         return "".join(f"{table}.{key}, " for key in self.groups)
 
-    def item_list(self, option: str, texts: Iterable[str]) -> str:
-        return item_list(option, texts, self.types["item"])
+    @property
+    def naming(self) -> Naming:
+        return Naming(self.types["item"], self.collations.get("item", ""), bool(self.request.label))
+
+    def collate(self, key: str) -> str:
+        """Follows a text that is to compare as this key does in the source."""
+        is_collated = key in self.collations and self.types[key] == "VARCHAR"
+        return f" COLLATE {self.collations[key]}" if is_collated else ""
+
+    def is_excluded(self) -> str:
+        """A condition on `item`."""
+        items = self.naming.items("excluding", self.request.excluding)
+        return f"coalesce(item IN ({items}), false)"
+
+    def item_list(self, option: str, texts: Iterable[ItemName]) -> str:
+        return self.naming.values(option, texts)
+
+    def finish(self, path: str, **slots: object) -> str:
+        """The whole query. Only here do the groups get their names, so that none hides a column."""
+        query = self.pipeline.render(path, **slots)
+        if self.groups:
+            named = "".join(f"{key} AS {identifier(name)}, " for key, name in self.groups.items())
+            query = f"SELECT {named}* EXCLUDE ({', '.join(self.groups)}) FROM (\n{query}\n)"
+        return self.pipeline.finish_with(query)
 
     def same_group(self, left: str, right: str) -> str:
         """The end of a join condition."""
@@ -92,33 +113,65 @@ def read_sales(
     values["utility"] = units.read(values["utility"])
     if types.get("ts") == "TIMESTAMPTZ_NS":  # No partition is finer than a microsecond.
         values["ts"], types["ts"] = f"{values['ts']}::TIMESTAMPTZ", "TIMESTAMP WITH TIME ZONE"
+    collations = _find_collations(request, binder, relation, expressions, types)
     for role in ("basket", "item"):
-        values[role] = _null_if_any_field_is(values[role], types[role])
+        values[role] = keys.null_if_any_field_is(values[role], types[role])
 
     names = {key: expressions[key].column or text for key, text in request.groups.items()}
-    pipeline = Pipeline(
-        groups="".join(f"{key}, " for key in names),
-        named_groups="".join(f"{key} AS {identifier(name)}, " for key, name in names.items()),
-    )
-    sales = Sales(request, binder, pipeline, types, names, units)
-    present = [f"{role} IS NOT NULL" for role in _LINE]
-    conditions = ["(" + (" AND " if request.nulls == "skip" else " OR ").join(present) + ")"]
-    if request.excluding:
-        excluded = sales.item_list("excluding", request.excluding)
-        conditions.append(f"list_contains({excluded}, item) IS NOT true")
-    if request.timeout:
-        add_clock(pipeline)
-        conditions.append("(FROM _hui_started) > 0")
-    pipeline.add(
-        "input/rows",
-        stored=stored and not _is_faster_read_again(request, expressions.values()),
-        columns=", ".join(f"{sql} AS {role}" for role, sql in values.items()),
-        relation=relation,
-        conditions=" AND ".join(conditions),
+    pipeline = Pipeline(groups="".join(f"{key}, " for key in names))
+    sales = Sales(request, binder, pipeline, types, names, units, collations)
+    _add_rows(
+        sales,
+        f"SELECT {', '.join(f'{sql} AS {role}' for role, sql in values.items())} FROM {relation}",
+        stored and not _is_faster_read_again(sales, expressions.values()),
     )
     _add_scale(sales, least_decimals)
     pipeline.add("input/lines", units=units.encode(), wanted="true")
     return sales
+
+
+def _add_rows(sales: Sales, query: str, stored: bool) -> None:
+    request, pipeline = sales.request, sales.pipeline
+    if sales.collations:
+        has_default = bool(sales.binder.settings.default_collation)
+        spelled = (
+            f"{keys.one_spelling(key, sales.types[key], has_default)} AS {key}"
+            for key in sales.collations
+        )
+        query = f"SELECT * REPLACE ({', '.join(spelled)}) FROM ({query})"
+    present = [f"{role} IS NOT NULL" for role in _LINE]
+    conditions = ["(" + (" AND " if request.nulls == "skip" else " OR ").join(present) + ")"]
+    if request.timeout:
+        add_clock(pipeline)
+        conditions += ["(FROM _hui_started) > 0", sales.in_time("basket, item")]
+    is_read_twice = sales.naming.needs_catalogue or not request.excluding
+    pipeline.add(
+        "input/rows",
+        name="unfiltered" if request.excluding else "rows",
+        stored=stored and is_read_twice,
+        query=query,
+        conditions=" AND ".join(conditions),
+    )
+    pipeline.add(
+        "input/catalogue",
+        stored=True,
+        rows="_hui_unfiltered" if request.excluding else "_hui_rows",
+        label="label" if request.label else "NULL",
+    )
+    if request.excluding:
+        included = f"FROM _hui_unfiltered WHERE NOT {sales.is_excluded()}"
+        pipeline.add_query("rows", included, stored=stored and not is_read_twice)
+
+
+def _find_collations(
+    request: Request, binder: Binder, relation: str, roles: dict[str, Expression], types: Columns
+) -> dict[str, str]:
+    own = {key: types[key] for key in ("basket", "item", *request.groups)}
+    are_columns = all(roles[key].column for key in own)
+    if are_columns and source.is_file(request.source) and not binder.settings.default_collation:
+        return {}
+    selected = ", ".join(f"{roles[key].sql} AS {key}" for key in own)
+    return keys.find_collations(binder, f"SELECT {selected} FROM {relation}", own)
 
 
 def _add_scale(sales: Sales, least_decimals: int) -> None:
@@ -139,10 +192,10 @@ def _add_scale(sales: Sales, least_decimals: int) -> None:
     )
 
 
-def _is_faster_read_again(request: Request, expressions: Iterable[Expression]) -> bool:
-    """Parquet is, than to copy. But an expression such as a window's row number may not repeat."""
-    plain = all(each.column or each.uses == each.computes_on != frozenset() for each in expressions)
-    return plain and source.is_parquet(request.source)
+def _is_faster_read_again(sales: Sales, expressions: Iterable[Expression]) -> bool:
+    """Parquet is, than to copy. But a function such as random() may not give the same again."""
+    repeats = not any(each.calls for each in expressions) and not sales.collations
+    return repeats and source.is_parquet(sales.request.source)
 
 
 def add_clock(pipeline: Pipeline) -> None:
@@ -175,28 +228,3 @@ def _not_a_number(request: Request, what: str, type_: str) -> DataError:
         f"{what} must be a number, but it is {type_}: "
         f"name a numeric column, or {cure} if it holds numbers as text."
     )
-
-
-def _null_if_any_field_is(sql: str, type_: str) -> str:
-    if not is_struct(type_):
-        return sql
-    positions = range(1, len(field_texts(type_)) + 1)
-    present = " AND ".join(f"struct_extract_at({sql}, {at}) IS NOT NULL" for at in positions)
-    return f"CASE WHEN {present} THEN {sql} END"
-
-
-def item_list(option: str, texts: Iterable[str], item_type: str) -> str:
-    """A list of the item type. A value that the type cannot hold is NULL, and matches nothing."""
-    if is_integer(item_type):
-        texts = [_whole_number(option, text) for text in texts]  # The cast would round 1.5.
-    return "[" + ", ".join(f"TRY_CAST({literal(text)} AS {item_type})" for text in texts) + "]"
-
-
-def _whole_number(option: str, text: str) -> str:
-    try:
-        number = Decimal(text)
-        if number == number.to_integral_value() and abs(number) < 10**40:
-            return str(int(number))
-    except InvalidOperation:
-        pass
-    raise OptionError(f"{option} has {text!r}, but the items are whole numbers.")

@@ -35,6 +35,7 @@ def add_baskets(sales: Sales, relation: str, *order: str) -> None:
         "scopes/baskets",
         stored=True,
         relation=relation,
+        in_time=sales.in_time("basket"),
         order=f"ORDER BY {keys}" if keys else "",
         part=f"rank() OVER (ORDER BY {keys}) - 1" if keys else "0",
     )

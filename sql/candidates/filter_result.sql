@@ -1,5 +1,5 @@
 SELECT
-    ${named_groups}window_start,
+    ${groups}window_start,
     [item_values[low], item_values[high]] AS pair,
     slot - (SELECT min(slot) FROM _hui_parts) + 1 AS start,
     $twu AS twu

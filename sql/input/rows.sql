@@ -1,3 +1,3 @@
 -- The source's rows, under the names of their roles.
-FROM (SELECT $columns FROM $relation)
+FROM ($query)
 WHERE $conditions

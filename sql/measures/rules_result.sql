@@ -1,5 +1,5 @@
 SELECT
-    ${named_groups}
+    ${groups}
     list_transform(rule.antecedent, lambda id: item_values[id]) AS antecedent,
     item_values[rule.consequent] AS consequent,
     $utility AS utility,

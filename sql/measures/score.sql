@@ -1,5 +1,5 @@
 SELECT
-    ${named_groups}
+    ${groups}
     itemset,
     $utility AS utility,
     support,

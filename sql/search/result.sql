@@ -1,6 +1,6 @@
 -- Turn numbers back into items and units into utilities.
 SELECT
-    ${named_groups}${window}
+    ${groups}${window}
     $itemset AS itemset,
     $utility AS utility,
     support,

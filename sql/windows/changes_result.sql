@@ -1,5 +1,5 @@
 SELECT
-    ${named_groups}window_start, window_end, complete,
+    ${groups}window_start, window_end, complete,
     list_transform(items, lambda id: item_values[id]) AS itemset,
     status,
     $utility AS utility,
