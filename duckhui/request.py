@@ -44,7 +44,9 @@ class Request:
     min_length: int | None = _option(checks.count, "Have at least this many items.")
     max_length: int | None = _option(checks.count, "Have at most this many items.")
     containing: tuple[ItemName, ...] = _option(checks.items, "Items that must all be present.", ())
-    min_lift: Fraction | None = _option(checks.amount, "Sell this many times as often as chance.")
+    min_lift: Fraction | None = _option(
+        checks.amount, "Have this lift: P(itemset) over the product of its items' P."
+    )
     min_bond: Fraction | None = _option(
         checks.fraction, "Be in this fraction of the baskets that hold any member."
     )

@@ -1,5 +1,6 @@
 """The examples run, and so does the code in the README and the manual."""
 
+import os
 import re
 import shlex
 import shutil
@@ -7,6 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import duckdb
 import pytest
 
 import duckhui
@@ -46,27 +48,48 @@ def test_example(name):
         assert all(line in readme for line in output.splitlines() if "+" in line)
 
 
+def shown(relation):
+    """Rows as text, in an order and with columns that do not vary between runs."""
+    kept = [name for name in relation.columns if name not in ("seconds", "refreshed_at")]
+    rows = relation.project(", ".join(f'"{name}"::VARCHAR' for name in kept)).fetchall()
+    lines = (" | ".join(re.sub(r"(\.\d{4})\d+", r"\1", str(cell)) for cell in row) for row in rows)
+    return [" | ".join(kept), *sorted(lines)]
+
+
+def output_of(page, folder):
+    """Blocks share one connection, whose table `sales` is examples/sales.csv."""
+    con = duckhui.connect("shop.duckdb")
+    con.execute("SET TimeZone = 'UTC'; CREATE TABLE sales AS FROM 'sales.csv'")
+    for language, code in re.findall(r"^```(sql|python|sh)\n(.*?)^```", page, re.M | re.S):
+        if language == "sql":
+            for statement in con.extract_statements(code):
+                if (result := con.sql(statement.query)) is not None:
+                    yield from shown(con.from_arrow(result.to_arrow_table()))
+        elif language == "python":
+            exec(code, names := {"duckhui": duckhui, "con": con})
+            for value in names.values():
+                if isinstance(value, duckdb.DuckDBPyRelation):
+                    yield from shown(value)
+        else:
+            con.close()
+            for line in code.replace("\\\n", "").splitlines():
+                if line.startswith("duckhui "):
+                    output = run("-m", *shlex.split(line), cwd=folder)
+                    yield from re.sub(r"[\d.]+ s$", "", output, flags=re.M).splitlines()
+            con = duckhui.connect("shop.duckdb")
+    con.close()
+
+
 @pytest.mark.parametrize("page", sorted((ROOT / "docs").glob("*.md")), ids=lambda page: page.name)
 def test_manual(page, tmp_path, monkeypatch):
-    """Blocks share one connection, whose table `sales` is examples/sales.csv."""
+    """With RECORD_MANUAL=1 this rewrites the expected output, for you to read before you commit."""
     monkeypatch.chdir(tmp_path)
     shutil.copy(EXAMPLES / "sales.csv", tmp_path)
     text = page.read_text("utf-8")
     for target in re.findall(r"\]\((?!https?:)([^)#]+)", text):
         assert (page.parent / target).exists()
-    con = duckhui.connect("shop.duckdb")
-    con.execute("CREATE TABLE sales AS FROM 'sales.csv'")
-    names = {"duckhui": duckhui}
-    for language, code in re.findall(r"^```(sql|python|sh)\n(.*?)^```", text, re.M | re.S):
-        if language == "sql":
-            for statement in con.extract_statements(code):
-                con.execute(statement).fetchall()
-        elif language == "python":
-            exec(code, names | {"con": con})
-        else:
-            con.close()
-            for line in code.replace("\\\n", "").splitlines():
-                if line.startswith("duckhui "):
-                    run("-m", *shlex.split(line), cwd=tmp_path)
-            con = duckhui.connect("shop.duckdb")
-    con.close()
+    output = [line.rstrip() for line in output_of(text, tmp_path)]
+    expected = ROOT / "tests" / "manual" / f"{page.stem}.txt"
+    if os.environ.get("RECORD_MANUAL") and output:
+        expected.write_text("".join(f"{line}\n" for line in output), "utf-8")
+    assert output == (expected.read_text("utf-8").splitlines() if expected.exists() else [])

@@ -26,7 +26,9 @@ def load(con, lines, basket="INTEGER", item="VARCHAR", more=""):
     ],
 )
 # In DuckDB 1.4 a list has no collation.
-@pytest.mark.parametrize("basket", ["basket", "(basket, 1)", *["[basket]"] * (duckdb.__version__ > "2")])
+@pytest.mark.parametrize(
+    "basket", ["basket", "(basket, 1)", *["[basket]"] * (duckdb.__version__ > "2")]
+)
 def test_collated_baskets(con, collation, one, other, basket):
     load(con, [(one, 1, 5), (other, 2, 3)], f"VARCHAR COLLATE {collation}", "INTEGER")
     assert shop.mined(con, basket=basket, top_k=1) == [((1, 2), 8, 1)]

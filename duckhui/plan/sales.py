@@ -46,15 +46,6 @@ class Sales:
         self.wanted_lines += f" AND {condition}"
         self.pipeline.add("input/lines", units=self.units.encode(), wanted=self.wanted_lines)
 
-    @property
-    def row_hash(self) -> str:
-        # Hashed twice, because the sum of DuckDB's combined hashes can miss a swap of two values.
-        return f"hash(hash({', '.join(self.types)}))"
-
-    @property
-    def fingerprint_query(self) -> str:
-        return self.pipeline.finish("store/fingerprint", row_hash=self.row_hash)
-
     def groups_of(self, table: str) -> str:
         """The start of a select list."""
         return "".join(f"{table}.{key}, " for key in self.groups)
