@@ -22,7 +22,10 @@ SINCE = "2024-01-04"
 DAILY = {"ts": "ts", "slide": "1 day", "width": "2 days"}
 STREAMS = {
     "plain": ("sales", DAILY | {"min_utility": 9, "group_by": "store", "label": "upper(item)"}),
-    "counted": ("sales", {"slide": 2, "width": 4, "min_utility": 9, "algorithm": "thui"}),
+    "counted": (
+        "sales",
+        {"slide": 2, "width": 4, "min_utility": 9, "algorithm": "thui", "excluding": ["b"]},
+    ),
     "summed": ("sums", DAILY | {"top_k": 7, "max_results": 45}),
     "purged": ("recent", DAILY | {"top_k": 2, "utility": "utility::HUGEINT"}),
 }

@@ -7,7 +7,7 @@ from duckhui.plan.changes import add_moves
 from duckhui.plan.mine import within_max_results
 from duckhui.plan.windows import check_ts
 from duckhui.request import Request
-from duckhui.store import migration, stream_leaders, stream_search, stream_thui
+from duckhui.store import migration, stream_leaders, stream_search, stream_spellings, stream_thui
 from duckhui.store.objects import drop_objects, record_source
 from duckhui.store.stream_counts import Counter
 from duckhui.store.stream_history import History
@@ -76,9 +76,15 @@ class _Refresh:
         if sales.request.timeout:
             bench.keep(pipeline, "started")
         text = sales.request.source
-        if source.is_file(text) or source.is_query(text) or has_foreign_tables(bench.binder.ask):
+        if (
+            source.is_file(text)
+            or source.is_query(text)
+            or has_foreign_tables(bench.binder.ask)
+            or sales.collations
+        ):
             bench.keep(pipeline, "rows")  # A transaction holds tables still, but not files.
         bench.keep(pipeline, "scale")
+        stream_spellings.follow_source(bench, sales, self._schema)
         if self._stored.format_version == 1:
             migration.convert_signatures(bench, sales, history.first_slot)
             for table in (*_PARTITION_STATE, "_blocks", "_pieces"):
@@ -219,8 +225,5 @@ class _Refresh:
             self._pipeline.add("search/labels")
             self._run(self._pipeline.render("stream/relabel"))
             which = "true"
-        # Not an UPDATE: on a list column of many uncommitted rows, that crashes DuckDB 1.4.
         renamed = self._bench.table(self._pipeline.render("stream/renamed", which=which))
-        itemsets = f"{self._schema}._itemsets"
-        self._run(f"DELETE FROM {itemsets} WHERE itemset_id IN (SELECT itemset_id FROM {renamed})")
-        self._run(f"INSERT INTO {itemsets} FROM {renamed}")
+        self._bench.replace_rows(f"{self._schema}._itemsets", "itemset_id", renamed)

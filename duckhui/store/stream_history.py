@@ -79,7 +79,8 @@ class History:
         if self._by_count:
             purged = (
                 f"FROM {self._landmarks} AS old LEFT JOIN _hui_baskets AS today "
-                f"ON old.basket = today.basket::VARCHAR {self._sales.same_group('old', 'today')} "
+                f"ON old.basket = today.basket::VARCHAR{self._sales.collate('basket')} "
+                f"{self._sales.same_group('old', 'today')} "
                 f"GROUP BY {self._sales.groups_of('old')}() HAVING count(*) > 0 AND count(part) = 0"
             )
             query, cure = f"SELECT 1 {purged}", "restore those rows"

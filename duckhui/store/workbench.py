@@ -68,6 +68,11 @@ class Workbench:
         )
         return table
 
+    def replace_rows(self, table: str, key: str, rows: str) -> None:
+        """Not an UPDATE: on a list column of many uncommitted rows, that crashes DuckDB 1.4."""
+        self.run(f"DELETE FROM {table} WHERE {key} IN (SELECT {key} FROM {rows})")
+        self.run(f"INSERT INTO {table} FROM {rows}")
+
     def keep(self, pipeline: Pipeline, *steps: str) -> None:
         """Compute these steps now, for all later statements to share."""
         for step in steps:

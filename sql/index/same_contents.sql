@@ -9,5 +9,5 @@ SELECT
         FROM (SELECT basket, unnest(items) AS item_id, unnest(units) AS units FROM $schema.transactions)
         JOIN (SELECT item_id, item FROM $schema.items) USING (item_id)
     )
-    AND (SELECT sum($label) FROM $labels WHERE label IS NOT NULL)
+    AND (SELECT sum($label) FROM $labels WHERE label IS NOT NULL AND item IN (SELECT item FROM $schema.items))
         IS NOT DISTINCT FROM (SELECT sum($label) FROM $schema.items WHERE label IS NOT NULL)
