@@ -2,7 +2,6 @@
 
 import inspect
 import os
-import re
 from collections.abc import Callable, Sequence
 from os import PathLike, fspath
 from pathlib import Path
@@ -178,7 +177,7 @@ def read(
     con: Connection = None,
     **options: Any,
 ) -> DuckDBPyRelation:
-    """A file or glob as a relation: CSV, TSV, gzipped or not, xlsx, Parquet, JSON lines or SPMF.
+    """A file or glob as a relation: CSV, TSV, compressed or not, xlsx, Parquet, JSON lines or SPMF.
 
     Only `columns` are read, if given. Those in `text` are ids or names, and are never altered.
     Where a file leaves something open, the error names the option that settles it: decimal,
@@ -212,6 +211,8 @@ def to_spmf(
         raise OptionError(f"{target} is the input: write to another file.")
     lines = calls.run("to_spmf", con, {"source": source, **options})
     with replacing(target) as draft, draft.open("wb") as file:
-        file.writelines(lines_of(lines, "#1"))
-    scale = re.match(r"# .* 1e-(\d+)", "".join(line for (line,) in lines.limit(1).fetchall()))
-    return int(10 ** int(scale[1])) if scale else 1
+        file.writelines(lines_of(lines.order("place ASC"), "line"))
+    scale = (
+        lines.filter("line LIKE '#%'").project(r"regexp_extract(line, '1e-(\d+)', 1)").fetchall()
+    )
+    return int(10 ** int(scale[0][0])) if scale else 1

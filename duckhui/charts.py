@@ -1,12 +1,15 @@
 """Altair charts of results, for notebooks and reports. They need `duckhui[charts]`."""
 
+import contextlib
 import datetime
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+import duckdb
 from duckdb import DuckDBPyRelation
 
+from duckhui import calls
 from duckhui.display import Record, joined, names, visible
 from duckhui.errors import Error, OptionError
 
@@ -22,12 +25,21 @@ _NAME_PIXELS = 420
 _MEMBERS_APART = 5  # The smaller members of a bundle share one segment.
 
 
-def _records(result: DuckDBPyRelation, made_by: str, *needed: str) -> list[Record]:
-    if not set(needed) <= set(result.columns):
-        raise OptionError(
-            f"This chart needs the columns {', '.join(needed)}, as {made_by} gives them."
-        )
-    return [dict(zip(result.columns, row, strict=True)) for row in result.fetchall()]
+def _records(
+    result: Any, made_by: str, *needed: str, order: str = "", top: int | None = None
+) -> list[Record]:
+    """`result` is a relation, or a frame or an Arrow table made from one."""
+    with calls.own_errors(), contextlib.ExitStack() as stack:
+        if not isinstance(result, DuckDBPyRelation):
+            con = stack.enter_context(duckdb.connect())
+            result = con.sql(f"FROM {stack.enter_context(calls.as_view(con, 'result', result))}")
+        if not set(needed) <= set(result.columns):
+            raise OptionError(
+                f"This chart needs the columns {', '.join(needed)}, as {made_by} gives them."
+            )
+        result = result.order(order) if order else result
+        rows = (result if top is None else result.limit(top)).fetchall()
+        return [dict(zip(result.columns, row, strict=True)) for row in rows]
 
 
 def _group(record: Record, first_own_column: str) -> str:
@@ -40,10 +52,10 @@ def _chart(values: Sequence[Record], title: str) -> alt.Chart:
     return alt.Chart(alt.InlineData(values=list(values)), title=title, width=_WIDTH)
 
 
-def bundles(scores: DuckDBPyRelation, top: int = 20) -> Any:
+def bundles(scores: Any, top: int = 20) -> Any:
     """The best bundles as bars, stacked by what each member earns. Takes a result of `score`."""
-    _records(scores.limit(0), "duckhui.score", "itemset", "utility", "item_utilities")
-    records = _records(scores.order("utility DESC, len(itemset), itemset").limit(top), "")
+    needed, order = ("itemset", "utility", "item_utilities"), "utility DESC, len(itemset), itemset"
+    records = _records(scores, "duckhui.score", *needed, order=order, top=top)
     values = []
     for rank, record in enumerate(records, start=1):
         members = sorted(
@@ -77,7 +89,7 @@ def bundles(scores: DuckDBPyRelation, top: int = 20) -> Any:
     )
 
 
-def windows(result: DuckDBPyRelation, top: int = 8) -> Any:
+def windows(result: Any, top: int = 8) -> Any:
     """The leading bundles over time. Takes a result of `windows` or `changes`.
 
     A line has a gap where its bundle is not in the result.
@@ -115,9 +127,9 @@ def windows(result: DuckDBPyRelation, top: int = 8) -> Any:
     )
 
 
-def rules(result: DuckDBPyRelation, top: int = 500) -> Any:
+def rules(result: Any, top: int = 500) -> Any:
     """Rules by confidence and lift, numbered from the one that earns most. Takes a result of `rules`."""
-    records = _records(result.limit(top), "duckhui.rules", "antecedent", "confidence", "lift")
+    records = _records(result, "duckhui.rules", "antecedent", "confidence", "lift", top=top)
     values = [
         {
             "rule": f"{_group(record, 'antecedent')}{joined(names(record, 'antecedent'))} → "

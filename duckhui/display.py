@@ -16,7 +16,10 @@ _NAMED_BY = {
     "consequent": "consequent_label",
 }
 _HIDDEN = {*_NAMED_BY.values(), "item_utilities"}
-_DIRECTION_MARKS = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
+# Marks of direction, which reorder what follows, and the two characters that XML forbids.
+_UNSAFE = frozenset(
+    "\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069\ufffe\uffff"
+)
 
 
 class Table(NamedTuple):
@@ -29,7 +32,7 @@ def visible(value: Any) -> str:
     """Text with its control characters spelled out, so that none can steer a terminal."""
     return "".join(
         character.encode("unicode_escape").decode()
-        if unicodedata.category(character) == "Cc" or character in _DIRECTION_MARKS
+        if unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp") or character in _UNSAFE
         else character
         for character in str(value)
     )

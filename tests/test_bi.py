@@ -11,6 +11,7 @@ import pytest
 import shop
 
 import duckhui
+from duckhui.files.replacing import replacing
 from duckhui.store.stream_layout import VIEWS
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
@@ -87,6 +88,41 @@ def test_publishing_to_parquet(con, tmp_path):
     duckhui.publish("weekly", tmp_path / "board", con=con)
     assert everything(duckdb.connect(), f"'{tmp_path}/board/", ".parquet'") == everything(con)
     assert len(list(tmp_path.glob(".*"))) == 1
+
+
+def test_publishing_a_folder_without_links(con, tmp_path, monkeypatch):
+    def refuse(*arguments, **options):
+        raise PermissionError
+
+    monkeypatch.setattr(Path, "symlink_to", refuse)
+    duckhui.publish("weekly", tmp_path / "board", con=con)
+    sell_more(con)
+    duckhui.publish("weekly", tmp_path / "board", con=con)
+    assert everything(duckdb.connect(), f"'{tmp_path}/board/", ".parquet'") == everything(con)
+    assert not list(tmp_path.glob(".*"))
+
+
+@pytest.mark.parametrize(("name", "hidden"), [("board.duckdb", 0), ("board", 1)])
+def test_publishing_clears_up_after_a_killed_one(con, tmp_path, name, hidden):
+    con.close()
+    dies = f"""
+import duckhui, os, pathlib
+pathlib.Path.replace = lambda *paths: os._exit(9)
+duckhui.publish("weekly", {name!r}, con=duckhui.connect("shop.duckdb"))
+"""
+    assert subprocess.run([sys.executable, "-c", dies], cwd=tmp_path).returncode == 9
+    assert len(list(tmp_path.glob(".*"))) > hidden
+    with duckhui.connect(str(tmp_path / "shop.duckdb")) as again:
+        duckhui.publish("weekly", tmp_path / name, con=again)
+    assert len(list(tmp_path.glob(".*"))) == hidden
+
+
+def test_a_draft_in_use_is_left_alone(tmp_path):
+    with replacing(tmp_path / "out") as slow:
+        slow.write_text("slow")
+        with replacing(tmp_path / "out") as quick:
+            quick.write_text("quick")
+    assert (tmp_path / "out").read_text() == "slow"
 
 
 @pytest.mark.parametrize("name", ["shop.duckdb", "other.duckdb", "notes.db", "folder"])

@@ -7,12 +7,13 @@ import os
 import shutil
 import subprocess
 import sys
+from decimal import Decimal
 from html import unescape
 from pathlib import Path
 
 import duckdb
-import fastexcel
 import pytest
+from python_calamine import CalamineWorkbook
 
 import duckhui
 from duckhui import cli
@@ -46,6 +47,12 @@ def awkward(run):
         csv.writer(file).writerows([["basket", "item", "utility", "store"], *rows])
     return lambda *flags: (
         run("mine", "awkward.csv", "--top-k", 1, "--group-by", "store", *flags).out
+    )
+
+
+def sheet(path):
+    return (
+        CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=False).to_python()
     )
 
 
@@ -98,7 +105,7 @@ def test_items_come_back_unchanged_from_every_format(awkward):
     assert json.loads(Path("out.json").read_text("utf-8"))[0]["itemset"] == AWKWARD
     (row,) = csv.DictReader(Path("out.csv").read_text("utf-8-sig").splitlines())
     assert (row["store"], json.loads(row["itemset"])) == ("'=2+2", AWKWARD)
-    (row,) = fastexcel.read_excel("out.xlsx").load_sheet(0).to_arrow().to_pylist()
+    row = dict(zip(*sheet("out.xlsx"), strict=True))
     assert (row["store"], json.loads(row["itemset"])) == ("=2+2", AWKWARD)
 
 
@@ -139,11 +146,13 @@ def test_the_report_in_a_browser(awkward, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "status", "message"),
     [
-        ([*COLUMNS, "--item", "prodcut"], 1, "category, qty, price); did you mean 'product'?"),
+        ([*COLUMNS, "--label", "prodcut"], 1, "category, qty, price); did you mean 'product'?"),
         ([*COLUMNS, "--top-k", "0"], 1, "--top-k must be a whole number"),
         ([*COLUMNS, "--top-k", "many"], 2, "'many' is not a number"),
         ([*COLUMNS, "--min-utility", "1", "--max-results", "2", "-o", "out.csv"], 1, "raise --max-results"),
         ([*COLUMNS, "--topk", "3"], 2, "--top-k"),
+        ([*COLUMNS, "--item=product"], 2, "--item is given more than once"),
+        ([*COLUMNS, "-o", "a.csv", "--output", "b.csv"], 2, "--output is given more than once"),
         ([*COLUMNS, "-o", "./sales.csv"], 1, "is the input"),
         ([*COLUMNS, "-o", "out.doc"], 1, "-o must end in"),
         ([*COLUMNS, "-o", "nowhere/out.csv"], 1, "no folder"),
@@ -225,6 +234,75 @@ def test_every_kind_of_value_in_csv_and_json(run):
     for count in (0, 120_000):
         rows = json.loads(run("sql", f"FROM range({count})", "--format", "json").out)
         assert rows == [{"range": number} for number in range(count)]
+
+
+@pytest.mark.parametrize("source", [["two.csv"], ["two.parquet"], ["two.duckdb", "--table", "t"]])
+@pytest.mark.parametrize("second", ["store", "lower(store)"])
+def test_repeated_baskets_are_one_key(run, source, second):
+    Path("two.csv").write_text("no #,store,item,amt\n1,A,tea,3\n1,A,bun,2\n2,A,jam,4\n1,B,jam,4\n")
+    run("sql", "two.duckdb", "CREATE TABLE t AS FROM 'two.csv'; FROM t", "-o", "two.parquet")
+    flags = ["--basket", "no #", "--basket", second, "--utility", "amt", "--top-k", 1]
+    assert run("mine", *source, *flags, "--format", "spmf").out == "jam #UTIL: 8\n"
+    assert "jam" in run("mine", *source, *flags).out
+
+
+def test_every_command_refuses_a_second_value(run):
+    for command in (
+        ["sql", "SELECT 1", "--format", "csv", "--format", "json"],
+        ["generate", "out.parquet", "--seed", 1, "--seed", 2],
+        ["refresh", "sales.csv", "--since", "2024-01-01", "--since", "2024-01-02"],
+        ["to-spmf", "sales.csv", "out.txt", *COLUMNS, "--utility", "qty"],
+    ):
+        assert "more than once" in run(*command, status=2).err
+
+
+def test_a_name_that_matches_nothing_is_reported(run):
+    Path("named.csv").write_text("basket,item,name,utility\n1,a,Tea,1\n1,b,Post,2\n1,c,Bag,2\n")
+    flags = ["--label", "name", "--excluding", "Post", "--excluding", "c", "--excluding", "Bga"]
+    err = run("mine", "named.csv", "--top-k", 1, *flags).err
+    assert err == "--excluding 'Bga' matches no item or label.\n"
+
+
+@pytest.mark.parametrize(
+    ("type_", "number"),
+    [("HUGEINT", 10**20 + 1), ("DECIMAL(38, 0)", 10**20 + 1), ("UHUGEINT", 2**128 - 1)],
+)
+def test_long_ids_are_written_unchanged(run, type_, number):
+    query = f"SELECT id, [id] AS ids, [{{a: id}}] AS keys, 5::{type_} FROM (SELECT '{number}'::{type_} AS id)"
+    run("sql", query, "-o", "out.xlsx")
+    assert sheet("out.xlsx")[1] == [str(number), f"[{number}]", f'[{{"a":"{number}"}}]', 5]
+    run("sql", query, "-o", "out.parquet")
+    ((one, (listed,)),) = duckdb.sql("SELECT id, ids FROM 'out.parquet'").fetchall()
+    assert Decimal(one) == Decimal(listed) == number
+
+
+def test_a_report_of_characters_that_xml_forbids(tmp_path):
+    (tmp_path / "s.csv").write_text("basket,item,utility\n1,a\ufffe\uffff,1\n", "utf-8")
+    command = [sys.executable, "-m", "duckhui", "mine", "s.csv", "--top-k", "1", "-o", "r.html"]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    assert "a\\ufffe\\uffff" in (tmp_path / "r.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("format_", ["csv", "json", "spmf"])
+def test_no_format_steers_a_terminal(run, monkeypatch, format_):
+    unsafe = "\x1b\x7f\x9b\u200f\u202e\u2028"
+    query = f"SELECT ['a{unsafe}'] AS itemset, 1 AS utility, '{unsafe}' AS \"{unsafe}\""
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    out = run("sql", query, "--format", format_).out
+    assert "\\u202e" in out
+    assert not set(out) & set(unsafe)
+
+
+@pytest.mark.parametrize("to_frame", ["df", "pl", "to_arrow_table"])
+def test_charts_take_frames(to_frame):
+    columns = {"basket": "order_id", "item": "name", "utility": "qty * price"}
+    weeks = {"ts": "sold_at", "slide": "1 week", "width": "1 week"}
+    for chart, result in (
+        (duckhui.charts.bundles, duckhui.score(SALES, [["Coffee", "Milk"]], **columns)),
+        (duckhui.charts.windows, duckhui.windows(SALES, top_k=2, **columns, **weeks)),
+        (duckhui.charts.rules, duckhui.rules(SALES, top_k=2, **columns)),
+    ):
+        assert chart(getattr(result, to_frame)()).to_dict() == chart(result).to_dict()
 
 
 def test_version(run):

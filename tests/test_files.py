@@ -1,8 +1,10 @@
 """Files as people save them read as the clean file does, or say what is in doubt."""
 
 import gzip
-from datetime import date, datetime
+from datetime import date, datetime, time
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import xlsxwriter
 
@@ -67,6 +69,51 @@ def saved(tmp_path, content, name="sales.csv"):
 )
 def test_saved_variants(tmp_path, content):
     assert duckhui.read(saved(tmp_path, content)).fetchall() == ROWS
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1250", ["sůl", "sál"]),
+        ("cp1251", ["чай", "хлеб", "молоко"]),
+        ("cp1252", ["£5 voucher", "tea"]),
+        ("cp1252", ["Jalapeño", "Bob\u2019s"]),
+        ("cp850", ["Café", "Müsli", "Crème"]),
+        ("cp932", ["お茶", "パン", "牛乳"]),
+        ("gbk", ["茶叶", "面包", "牛奶"]),
+        ("utf-16-le", ["Kočka", "pes"]),
+        ("utf-16-be", ["Kočka", "Café"]),
+        ("utf-32", ["Kočka"]),
+        ("utf-8", ["+AGE-", "~{ab~}"]),
+        ("cp1250", ["tea"] * 40_000 + ["sůl", "sál"]),
+    ],
+)
+def test_encodings(tmp_path, encoding, names):
+    text = "basket,item,utility\n" + "".join(f"1,{name},2\n" for name in names)
+    read = duckhui.read(saved(tmp_path, text.encode(encoding)))
+    assert [item for _, item, _ in read.fetchall()] == names
+
+
+@pytest.mark.parametrize(("mark", "option"), [("utf-8-sig", {}), ("utf-8", {"encoding": "utf-8"})])
+def test_a_stray_byte_is_an_error_that_names_the_line(tmp_path, mark, option):
+    content = "basket,item,utility\r\n1,Café,2\r\n".encode(mark) + b"2,Caf\xe9,3\r\n"
+    with pytest.raises(duckhui.DataError, match="line 3 has the byte 0xe9"):
+        duckhui.read(saved(tmp_path, content), **option)
+
+
+@pytest.mark.parametrize(("codec", "suffix"), [("zstd", "zst"), ("gzip", "gz")])
+def test_compressed_files_are_read_whole_or_refused(tmp_path, codec, suffix):
+    packed = pa.compress(CLEAN.encode(), codec, asbytes=True)
+    assert duckhui.read(saved(tmp_path, packed, f"sales.csv.{suffix}")).fetchall() == ROWS
+    with pytest.raises(duckhui.DataError, match="Cannot read"):
+        duckhui.read(saved(tmp_path, packed[:-12], f"cut.csv.{suffix}"))
+
+
+def test_parquet_keeps_its_names_and_its_nanosecond_times(tmp_path):
+    times = pa.array([1_704_276_000_000_000_001], pa.timestamp("ns", "Europe/Prague"))
+    pq.write_table(pa.table({"item": ["tea "], "ts": times}), tmp_path / "sales.parquet")
+    read = duckhui.read(tmp_path / "sales.parquet", columns=["item", "ts"])
+    assert read.select("item, epoch(ts::TIMESTAMPTZ)").fetchall() == [("tea ", 1_704_276_000)]
 
 
 def test_empty_rows_gzip_and_globs(tmp_path):
@@ -167,6 +214,32 @@ def test_workbooks(tmp_path):
     assert len(duckhui.read(path, sheet="June").fetchall()) == 1
 
 
+def test_words_among_a_workbooks_numbers(tmp_path):
+    rows = [["basket", "item", "utility", "store"], [1, 7, 1, 1], [2, "NA", 2, "None"]]
+    best = duckhui.mine(workbook(tmp_path, Sales=rows), top_k=1, group_by="store")
+    assert sorted(best.select("store, itemset").fetchall()) == [("1", ["7"]), ("None", ["NA"])]
+    with pytest.raises(duckhui.DataError, match="must hold numbers, but it has 'TRUE'"):
+        duckhui.mine(workbook(tmp_path, Sales=[*rows, [3, 7, True, 1]]), top_k=1)
+
+
+@pytest.mark.parametrize("error", ["#NAME?", "#DIV/0!"])
+def test_a_workbook_with_a_title_a_note_and_an_error(tmp_path, error):
+    with xlsxwriter.Workbook(tmp_path / "sales.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write("A1", "Sales")
+        sheet.write_row("B3", ["basket", "item", "utility", "check", "Date", "Time"])
+        for row in (4, 5):
+            sheet.write_row(f"B{row}", [row, "tea", 2.5, 1])
+            sheet.write(f"F{row}", date(2024, 1, row), book.add_format({"num_format": "d/m/yy"}))
+            sheet.write(f"G{row}", time(9, 30), book.add_format({"num_format": "hh:mm"}))
+        sheet.write_formula("E5", "=oops()", None, error)
+        sheet.write("K1", "Checked")
+        sheet.write("J7", "Ask Ann")
+    best = duckhui.mine(tmp_path / "sales.xlsx", top_k=1, group_by="hour(Date + Time)")
+    assert best.select("#1, itemset, utility").fetchall() == [(9, ["tea"], 5)]
+    assert duckhui.read(tmp_path / "sales.xlsx").columns[:3] == ["basket", "item", "utility"]
+
+
 def test_a_workbook_id_that_turns_to_text_late(tmp_path):
     path = workbook(tmp_path, Sales=[["id", "n"], *[[536365, 0.1 + 1e-12]] * 2000, ["C536379", 1]])
     assert sorted(duckhui.read(path).distinct().fetchall()) == [
@@ -202,6 +275,28 @@ def test_spmf_both_ways(tmp_path):
     ]
     with pytest.raises(duckhui.DataError, match="Transaction 2 is not"):
         duckhui.read(saved(tmp_path, "1 2:3:1 2\r\n1 2:3:1\r\n", "short.txt"))
+
+
+def test_spmf_names_come_first_whatever_the_settings(con, tmp_path):
+    con.execute("SET preserve_insertion_order = false; SET threads = 4")
+    sales = (
+        "(SELECT range AS basket, 'tea' AS item, range % 9 + 0.25 AS utility FROM range(300000))"
+    )
+    assert duckhui.to_spmf(sales, tmp_path / "spmf.txt", con=con) == 100
+    assert (tmp_path / "spmf.txt").read_text().splitlines() == [
+        "@CONVERTED_FROM_TEXT",
+        "@ITEM=1=tea",
+        "# Utilities are in units of 1e-2.",
+        *(f"1:{n % 9 * 100 + 25}:{n % 9 * 100 + 25}" for n in range(300_000)),
+    ]
+
+
+def test_spmf_refuses_only_what_would_overflow(tmp_path):
+    sales = "(SELECT range AS basket, {} AS item, 100000.25 AS utility FROM range(300))"
+    with pytest.raises(duckhui.DataError, match="32 bits"):
+        duckhui.to_spmf(sales.format("1"), tmp_path / "spmf.txt")
+    assert not list(tmp_path.iterdir())
+    assert duckhui.to_spmf(sales.format("range % 2"), tmp_path / "spmf.txt") == 100
 
 
 @pytest.mark.parametrize("name", ["superstore.csv", "superstore_semicolon_decimal_comma.csv"])

@@ -1,12 +1,13 @@
 """The commands, their own flags and their help."""
 
+import functools
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 import duckhui
-from duckhui.cli.flags import with_flags
+from duckhui.cli.flags import StrictCommand, with_flags
 from duckhui.request import FUNCTIONS, OPTIONS
 
 app = typer.Typer(
@@ -17,6 +18,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode="rich",
 )
+_command = functools.partial(app.command, cls=StrictCommand)
 
 
 def _print_version(asked: bool) -> None:
@@ -59,7 +61,7 @@ _MINING_COMMANDS = {
 
 
 def _add_mining_command(name: str, summary: str, example: str) -> None:
-    @app.command(
+    @_command(
         name,
         help=f"{summary}\n\nWith no threshold: the top 20 of 2 to 4 items that sold at least twice.",
         epilog=f"Example: duckhui {name} {example}",
@@ -82,7 +84,7 @@ for _name, (_summary, _example) in _MINING_COMMANDS.items():
     _add_mining_command(_name, _summary, _example)
 
 
-@app.command(epilog="Example: duckhui sql shop.duckdb \"FROM hui_mine('sales', top_k := 10)\"")
+@_command(epilog="Example: duckhui sql shop.duckdb \"FROM hui_mine('sales', top_k := 10)\"")
 def sql(
     words: Annotated[
         list[str],
@@ -102,7 +104,7 @@ def sql(
     run(words[0] if len(words) == 2 else ":memory:", words[-1], output, format_, read_only)
 
 
-@app.command(epilog="Example: duckhui refresh shop.duckdb weekly --since 2024-06-01")
+@_command(epilog="Example: duckhui refresh shop.duckdb weekly --since 2024-06-01")
 def refresh(
     db: Database,
     name: Annotated[str | None, typer.Argument(help="One stream or index. Default: all.")] = None,
@@ -115,7 +117,7 @@ def refresh(
     refresh(db, name, since, rebuild)
 
 
-@app.command(epilog="Example: duckhui publish shop.duckdb weekly dashboard.duckdb")
+@_command(epilog="Example: duckhui publish shop.duckdb weekly dashboard.duckdb")
 def publish(
     db: Database,
     name: Annotated[str, typer.Argument(help="The stream.")],
@@ -128,7 +130,7 @@ def publish(
         duckhui.publish(name, out, con=con)
 
 
-@app.command(epilog=f"Example: duckhui to-spmf {_COLUMNS} sales_spmf.txt")
+@_command(epilog=f"Example: duckhui to-spmf {_COLUMNS} sales_spmf.txt")
 @with_flags(FUNCTIONS["to_spmf"].keywords)
 def to_spmf(
     file: File,
@@ -142,7 +144,7 @@ def to_spmf(
     convert(file, table, out, flags)
 
 
-@app.command(epilog="Example: duckhui generate t10i4.parquet --baskets 100000 --start 2024-01-01")
+@_command(epilog="Example: duckhui generate t10i4.parquet --baskets 100000 --start 2024-01-01")
 def generate(
     out: Annotated[Path, typer.Argument(help="A .parquet file or, with --table, a DuckDB file.")],
     table: Annotated[str | None, typer.Option(help="The table to create.")] = None,

@@ -8,6 +8,7 @@ from decimal import Decimal, InvalidOperation
 from typing import Annotated, Any, TypeVar
 
 import typer
+from typer.core import TyperCommand
 
 from duckhui import checks
 from duckhui.files.options import HELP
@@ -18,6 +19,18 @@ Command = TypeVar("Command", bound=Callable[..., None])
 _NUMBERS = (checks.amount, checks.fraction, checks.count, checks.count_or_fraction)
 _LISTS = (checks.items, checks.texts)
 _COLUMNS = ("basket", "item", "utility", "label", "nulls", "group_by", "ts")
+
+
+class StrictCommand(TyperCommand):
+    """Refuses a second value for a flag that takes one. Typer would drop the first."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        *_, given = self.make_parser(ctx).parse_args(args=list(args))
+        for option in given:
+            takes_one = not option.multiple and not getattr(option, "is_flag", False)
+            if takes_one and given.count(option) > 1:
+                ctx.fail(f"{option.opts[0]} is given more than once, but takes one value.")
+        return super().parse_args(ctx, args)
 
 
 def flag(name: str) -> str:
@@ -42,13 +55,14 @@ def _parameter(name: str) -> inspect.Parameter:
             flag(name),
             help=help_
             + " Repeat it for more." * (check in _LISTS)
+            + " Repeat it if several together do." * (name == "basket")
             + f" Default: {default}." * bool(default),
             show_default=False,
             rich_help_panel="Columns" if name in _COLUMNS else "What to find",
         )
         if check in _NUMBERS:
             option.parser, option.metavar = _number, "NUMBER"
-        elif check in _LISTS:
+        elif check in _LISTS or name == "basket":
             type_, option.metavar = list[str], "TEXT"
     annotation = Annotated[type_ | None, option]
     return inspect.Parameter(

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,10 +10,14 @@ from duckdb import DuckDBPyConnection
 
 from duckhui import calls
 from duckhui.cli import output as out
+from duckhui.cli.names import unknown_names
+from duckhui.display import visible
 from duckhui.errors import OptionError
 from duckhui.files.options import ReadOptions
 from duckhui.plan import source
-from duckhui.request import make_request
+from duckhui.plan.expressions import find_column
+from duckhui.plan.pipeline import identifier
+from duckhui.request import Request, make_request
 
 
 def split_flags(flags: dict[str, Any]) -> tuple[dict[str, Any], ReadOptions]:
@@ -25,8 +30,31 @@ def split_flags(flags: dict[str, Any]) -> tuple[dict[str, Any], ReadOptions]:
 def opened_sales(
     function: str, file: str, table: str | None, options: dict[str, Any], reading: ReadOptions
 ) -> Iterator[tuple[DuckDBPyConnection, str]]:
-    """A connection and the source on it. Names that the file itself gives become the label."""
+    """A connection and the source on it. Settles the options that depend on its columns."""
+    basket = list(dict.fromkeys(options.get("basket", ())))
+    if basket:
+        options["basket"] = basket[0]
     request = make_request(function, {"source": file, **options})
+    with _opened(request, table, reading, basket, options) as (con, sales):
+        relation = con.sql(f"FROM {source.relation('source', sales)}")
+        if len(basket) > 1:
+            parts = (identifier(p) if find_column(p, relation.columns) else p for p in basket)
+            options["basket"] = f"({', '.join(parts)})"
+        yield con, sales
+        for note in unknown_names(make_request(function, {"source": file, **options}), relation):
+            print(visible(note), file=sys.stderr)
+
+
+@contextlib.contextmanager
+def _opened(
+    request: Request,
+    table: str | None,
+    reading: ReadOptions,
+    basket: list[str],
+    options: dict[str, Any],
+) -> Iterator[tuple[DuckDBPyConnection, str]]:
+    """Names that the file itself gives become the label."""
+    file = request.source
     if table or source.is_database(file):
         if not os.path.exists(file):
             raise OptionError(f"There is no file {file}.")
@@ -47,7 +75,7 @@ def opened_sales(
         from duckhui.files.sources import read_source
 
         with calls.compiler_loading():
-            lines = read_source(request, reading)
+            lines = read_source(request, reading, basket)
         if "label" in lines.column_names:
             options.setdefault("label", "label")
         with calls.as_view(con, "source", lines) as view:

@@ -6,9 +6,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
 
+from duckhui.plan.cells import tidy
 from duckhui.plan.pipeline import literal
 
-_TIDY = r"nullif(trim(regexp_replace(nfc_normalize(raw), '\pZ', ' ', 'g'), ' ' || chr(9)), '')"
 _BLANKS = ("na", "n/a", "#n/a", "null", "none", "nan", "-")
 
 
@@ -20,7 +20,7 @@ class Cells:
         distinct = pc.unique(column)
         self._places = pc.index_in(column, distinct)
         con.register("raw_cells", pa.table({"raw": distinct}))
-        self._texts = con.sql(f"SELECT {_TIDY} AS text FROM raw_cells").to_arrow_table()
+        self._texts = con.sql(f"SELECT {tidy('raw')} AS text FROM raw_cells").to_arrow_table()
 
     def _select(self, columns: str, rest: str = "") -> Any:
         self._con.register("cells", self._texts)

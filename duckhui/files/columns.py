@@ -1,37 +1,33 @@
 """Giving each column of text the type that its use and its values call for."""
 
 import pyarrow as pa
+import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
 
-from duckhui.errors import DataError
 from duckhui.files import dates, numbers
 from duckhui.files.cells import Cells
 from duckhui.files.options import ReadOptions
-
-# What a column is for. One with no known use gets the type that its values suggest.
-NAME, NUMBER, TIME, ANY = "name", "number", "time", "any"
+from duckhui.plan.cells import Use, id_facts, id_type
 
 
 def with_types(
     con: DuckDBPyConnection,
     table: pa.Table,
-    uses: dict[str, str],
+    uses: dict[str, Use],
     options: ReadOptions,
     likely: str | None,
     from_workbook: bool,
+    exact_names: bool,
 ) -> pa.Table:
     """`likely` is the decimal mark that the file's format suggests."""
-    columns = {name: table[name] for name in uses}
+    columns = {name: _as_operand(table[name], use) for name, use in uses.items()}
     texts = {name: Cells(con, name, column) for name, column in columns.items() if _is_text(column)}
     marks = {
-        name: numbers.marks_that_fit(texts[name]) for name in texts if uses[name] in (NUMBER, ANY)
+        name: numbers.marks_that_fit(cells)
+        for name, cells in texts.items()
+        if uses[name] in (Use.NUMBER, Use.OPERAND, Use.ANY)
     }
-    marks = {
-        name: fitting
-        for name, fitting in marks.items()
-        if uses[name] == NUMBER
-        or (fitting and texts[name].example("true") and not numbers.looks_like_ids(texts[name]))
-    }
+    marks = {name: fit for name, fit in marks.items() if _are_numbers(texts[name], uses[name], fit)}
     # A column that can have only one decimal mark settles it for the others.
     certain = {mark for fitting in marks.values() if len(fitting) == 1 for mark in fitting}
     for name, cells in texts.items():
@@ -40,16 +36,39 @@ def with_types(
                 numbers.refuse_lone_dots(cells)
             mark = _likely_mark(cells, certain, likely)
             columns[name] = numbers.read_numbers(cells, marks[name], options.decimal, mark)
-            continue
-        is_count = (
-            uses[name] == TIME
-            and cells.example(r"NOT regexp_full_match(value, '\d{1,7}|\d{9,}')") is None
-        )
-        found = None
-        if uses[name] in (TIME, ANY) and not is_count and cells.example("true"):
-            found = dates.read_dates(cells, options.date_order, required=uses[name] == TIME)
-        columns[name] = _read_names(cells, uses[name]) if found is None else found
+        elif (times := _read_times(cells, uses[name], options)) is not None:
+            columns[name] = times
+        elif not exact_names or uses[name] == Use.TIME:
+            type_ = id_type(name, uses[name], cells.summary(id_facts("text")))
+            columns[name] = cells.convert(f"text::{type_}" if cells.example("true") else "text")
     return pa.table(columns)
+
+
+def _as_operand(column: pa.ChunkedArray, use: Use) -> pa.ChunkedArray:
+    """A workbook's days are timestamps, to which SQL cannot add a time of day."""
+    if use == Use.OPERAND and pa.types.is_timestamp(column.type) and column.type.tz is None:
+        days = column.cast(pa.date32())
+        if pc.all(pc.equal(days.cast(column.type), column)).as_py():
+            return days
+    return column
+
+
+def _are_numbers(cells: Cells, use: Use, marks: set[str]) -> bool:
+    if use == Use.ANY:
+        return bool(marks and cells.example("true") and not numbers.looks_like_ids(cells))
+    return use == Use.NUMBER or bool(marks) or not dates.look_like_times(cells)
+
+
+def _read_times(cells: Cells, use: Use, options: ReadOptions) -> pa.ChunkedArray | None:
+    if use == Use.NAME:
+        return None
+    if not cells.example("true"):
+        return cells.convert("NULL::DATE") if use == Use.TIME else None
+    if use == Use.TIME and not cells.example(r"NOT regexp_full_match(value, '\d{1,7}|\d{9,}')"):
+        return None  # They count something, such as seconds.
+    if use in (Use.OPERAND, Use.NAME_OR_TIME) and dates.are_times_of_day(cells):
+        return dates.read_times_of_day(cells)
+    return dates.read_dates(cells, options.date_order, required=use in (Use.TIME, Use.OPERAND))
 
 
 def _is_text(column: pa.ChunkedArray) -> bool:
@@ -61,19 +80,3 @@ def _likely_mark(cells: Cells, certain: set[str], suggested: str | None) -> str 
         return next(iter(certain))
     # Commas between fields suggest a decimal point, but say nothing about a quoted "1,250".
     return None if cells.example("contains(value, ',')") else suggested
-
-
-def _read_names(cells: Cells, use: str) -> pa.ChunkedArray:
-    """Integers if that alters no value, and else text."""
-    if use == TIME and not cells.example("true"):
-        return cells.convert("NULL::DATE")
-    rounded = r"regexp_full_match(text, '\d[.,]\d+E\+[1-9]\d')"
-    if use == NAME and (example := cells.example(rounded, of="text")):
-        raise DataError(
-            f"Column {cells.name!r} has {example}, an id that a spreadsheet has rounded, so that "
-            "different ids may look the same: export it again, as text."
-        )
-    altered = cells.example("TRY_CAST(text AS BIGINT)::VARCHAR IS DISTINCT FROM text", of="text")
-    return cells.convert(
-        "text::BIGINT" if cells.example("true", of="text") and not altered else "text"
-    )

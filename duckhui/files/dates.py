@@ -5,6 +5,7 @@ import pyarrow as pa
 from duckhui.errors import DataError
 from duckhui.files.cells import Cells
 from duckhui.files.options import how_to_set
+from duckhui.plan.cells import TIME_OF_DAY
 
 # Every spelling becomes 'a b c time', with spaces between the parts of the date.
 _SPACED = r"""trim(regexp_replace(
@@ -30,9 +31,25 @@ def _parsed(order: str, zoned: bool) -> str:
     return f"CASE WHEN {_OPEN} THEN {attempt(_ORDERED_DAYS[order])} ELSE {attempt(_PLAIN_DAYS)} END"
 
 
+def _look_like_dates(cells: Cells) -> bool:
+    return not cells.example(r"NOT regexp_matches(value, '^\w+[-./, ]+\w+[-./, ]+\d{2}')")
+
+
+def are_times_of_day(cells: Cells) -> bool:
+    return not cells.example(f"NOT regexp_full_match(value, '(?i){TIME_OF_DAY}( [AP]M)?')")
+
+
+def look_like_times(cells: Cells) -> bool:
+    return _look_like_dates(cells) or are_times_of_day(cells)
+
+
+def read_times_of_day(cells: Cells) -> pa.Array:
+    return cells.convert(f"strptime(' ' || value, {_CLOCKS[1:]})::TIME")
+
+
 def read_dates(cells: Cells, given_order: str | None, required: bool) -> pa.Array | None:
     """None if these are not dates and need not be."""
-    if not required and cells.example(r"NOT regexp_matches(value, '^\w+[-./, ]+\w+[-./, ]+\d{2}')"):
+    if not required and not _look_like_dates(cells):
         return None
     zoned = cells.example(_ZONED) is not None
     orders = [given_order] if given_order else list(_ORDERED_DAYS)

@@ -1,35 +1,21 @@
 """CSV and TSV files, as columns of text."""
 
-import gzip
 import re
 import tempfile
 from collections.abc import Collection
 from pathlib import Path
 
 import pyarrow as pa
-from bs4.dammit import UnicodeDammit
+import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
 
-from duckhui.errors import DataError, OptionError
+from duckhui.errors import DataError
 from duckhui.files import header
 from duckhui.files.options import ReadOptions, how_to_set
+from duckhui.plan.cells import QUOTE_AS_TEXT
 from duckhui.plan.pipeline import literal
 
 _SAMPLE_CHARACTERS = 200_000
-
-
-def read_text(path: Path, encoding: str | None) -> str:
-    data = path.read_bytes()
-    if path.suffix.lower() == ".gz":
-        data = gzip.decompress(data)
-    if encoding:
-        try:
-            text = data.decode(encoding)
-        except (LookupError, UnicodeError) as error:
-            raise OptionError(f"Cannot read {path} as {encoding}: {error}.") from None
-    else:
-        text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
-    return text.lstrip("\ufeff").replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_delimited(
@@ -48,9 +34,10 @@ def read_delimited(
         lines = text[:_SAMPLE_CHARACTERS].split("\n")
         width = max(line.count(delimiter) for line in lines[: header.ROWS_SEARCHED]) + 3
         columns = {f"field{index}": "VARCHAR" for index in range(width)}
+        quote = "" if delimiter == "\t" and _has_quotes_as_text(text) else '"'
         cells = con.sql(f"""
             FROM read_csv({literal(str(whole))}, auto_detect = false, columns = {columns},
-                delim = {literal(delimiter)}, quote = '"', escape = '"', header = false,
+                delim = {literal(delimiter)}, quote = '{quote}', escape = '{quote}', header = false,
                 null_padding = true, parallel = false)
         """).to_arrow_table()
     rows = [list(row.values()) for row in cells.slice(0, header.ROWS_SEARCHED).to_pylist()]
@@ -66,6 +53,11 @@ def read_delimited(
                 f"{how_to_set('header_row', 'N')}."
             )
     return table, delimiter
+
+
+def _has_quotes_as_text(text: str) -> bool:
+    whole = pa.scalar(text, pa.large_string())  # Arrow's search is many times faster than re's.
+    return bool(pc.match_substring_regex(whole, QUOTE_AS_TEXT).as_py())
 
 
 def _sample(text: str) -> str:

@@ -1,5 +1,6 @@
 """Results as CSV, JSON or SPMF text. DuckDB makes the lines, several times faster than Python."""
 
+import re
 from collections.abc import Callable, Iterator
 
 from duckdb import DuckDBPyRelation
@@ -9,6 +10,7 @@ from duckhui.plan.binder import decimal_scale, is_integer, is_number
 from duckhui.plan.pipeline import literal
 
 _BATCH_ROWS = 50_000
+_LONG_INTEGER = re.compile(r"\bU?HUGEINT\b|\bDECIMAL\((1[6-9]|[23]\d), ?0\)")
 
 
 def lines_of(relation: DuckDBPyRelation, line: str, ending: str = "chr(10)") -> Iterator[bytes]:
@@ -32,6 +34,8 @@ def as_json(value: str, type_: str) -> str:
     if is_integer(element) or decimal_scale(element) is not None:
         text = f"{value}::VARCHAR"
         return text if element == type_ else f"replace({text}, 'NULL', 'null')"
+    if _LONG_INTEGER.search(type_):
+        value = f"{value}::{_LONG_INTEGER.sub('VARCHAR', type_)}"
     return f"to_json({value})::VARCHAR"
 
 

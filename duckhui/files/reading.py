@@ -2,7 +2,6 @@
 
 import glob
 import os
-import zlib
 from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import NamedTuple
@@ -15,12 +14,12 @@ from duckhui.errors import DataError, OptionError, sentence
 from duckhui.files import delimited, spmf
 from duckhui.files.columns import with_types
 from duckhui.files.options import ReadOptions
+from duckhui.files.text import read_text
 from duckhui.plan import source
+from duckhui.plan.cells import Use
 from duckhui.plan.pipeline import identifier
 
-Uses = Callable[
-    [list[str]], dict[str, str]
-]  # from a file's columns to those wanted, with their uses
+Uses = Callable[[list[str]], dict[str, Use]]  # from a file's columns to those wanted
 
 
 class _Sheet(NamedTuple):
@@ -44,7 +43,13 @@ def read_table(
         marks = {sheet.decimal for sheet in sheets}
         likely = marks.pop() if len(marks) == 1 else None
         from_workbook = any(map(source.is_workbook, paths))
-        return with_types(con, table, uses(table.column_names), options, likely, from_workbook)
+        wanted, exact_names = uses(table.column_names), all(map(_is_typed, paths))
+        return with_types(con, table, wanted, options, likely, from_workbook, exact_names)
+
+
+def _is_typed(path: str) -> bool:
+    """Parquet and JSON say where a text begins and ends, so their names are taken as SQL takes them."""
+    return source.is_file(path) and not source.is_csv(path) and not source.is_workbook(path)
 
 
 def _check(options: ReadOptions) -> None:
@@ -64,7 +69,7 @@ def _read_file(
             from duckhui.files.workbook import read_workbook
 
             return _Sheet(read_workbook(path, expected, options))
-        if source.is_file(str(path)) and not source.is_csv(str(path)):
+        if _is_typed(str(path)):
             rows = con.sql(f"FROM {source.relation('source', glob.escape(str(path)))}")
             # In JSON, a column of ids that are numbers and texts has no type of its own.
             columns = (
@@ -72,14 +77,14 @@ def _read_file(
                 for name, type_ in zip(rows.columns, rows.types, strict=True)
             )
             return _Sheet(rows.project(", ".join(columns)).to_arrow_table(), ".")
-        text = delimited.read_text(path, options.encoding)
+        text = read_text(path, options.encoding)
         if not text or text.isspace():
             raise DataError(f"{path} is empty.")
         if spmf.is_spmf(text):
             return _Sheet(spmf.read_spmf(con, text), ".")
         table, delimiter = delimited.read_delimited(con, text, expected, options)
         return _Sheet(table, "." if delimiter == "," else None)
-    except (OSError, EOFError, zlib.error) as error:
+    except OSError as error:
         raise DataError(
             f"Cannot read {path}: {getattr(error, 'strerror', None) or error}."
         ) from None

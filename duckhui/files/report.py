@@ -4,7 +4,7 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-from duckhui.display import Table
+from duckhui.display import Table, visible
 from duckhui.errors import Error
 from duckhui.files.replacing import replacing
 
@@ -48,8 +48,8 @@ def write_report(
     rows = [row("th", "", table.headings)]
     rows += [row("td", rank, cells) for rank, cells in enumerate(table.rows, start=1)]
     page = _PAGE.format(
-        title=escape(title),
-        settings=escape(settings),
+        title=escape(visible(title)),
+        settings=escape(visible(settings)),
         chart=vl_convert.vegalite_to_svg(chart.to_dict()) if table.rows else "",
         rows="".join(rows),
         note=escape(note),

@@ -1,40 +1,43 @@
 """Workbooks. Numbers and dates keep their types, and a column that mixes types is text."""
 
-from collections.abc import Collection
+import datetime
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
-import fastexcel
 import pyarrow as pa
 import pyarrow.compute as pc
+from python_calamine import CalamineError, CalamineWorkbook
 
 from duckhui.errors import DataError
 from duckhui.files import header
 from duckhui.files.options import ReadOptions, how_to_set
 
+_EXACT_BELOW = 2.0**53
+
 
 def read_workbook(path: Path, expected: Collection[str], options: ReadOptions) -> pa.Table:
+    headers, bodies = {}, {}
     try:
-        book = fastexcel.read_excel(path.read_bytes())
-        if options.sheet and options.sheet not in book.sheet_names:
-            raise DataError(f"{path} has no sheet {options.sheet!r}, only {book.sheet_names}.")
-        headers = {}
-        for sheet in [options.sheet] if options.sheet else book.sheet_names:
-            top = book.load_sheet(
-                sheet, header_row=None, skip_rows=0, n_rows=header.ROWS_SEARCHED, dtypes="string"
-            )
-            if rows := [list(row.values()) for row in top.to_arrow().to_pylist()]:
-                at = header.find_header(rows, expected, options)
-                headers[sheet] = at, rows[at]
-        sheet = _choose_sheet(path, {name: row for name, (_, row) in headers.items()}, expected)
-        at, names = headers[sheet]
-        body = book.load_sheet(sheet, header_row=at, schema_sample_rows=None).to_arrow()
-    except fastexcel.FastExcelError as error:
+        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+            if options.sheet and options.sheet not in book.sheet_names:
+                raise DataError(f"{path} has no sheet {options.sheet!r}, only {book.sheet_names}.")
+            for name in [options.sheet] if options.sheet else book.sheet_names:
+                sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+                top = sheet.to_python(skip_empty_area=False, nrows=header.ROWS_SEARCHED)
+                if rows := [list(map(_text, row)) for row in top]:
+                    at = header.find_header(rows, expected, options)
+                    headers[name], bodies[name] = rows[at], (sheet, at + 1)
+    except CalamineError as error:
         raise DataError(f"Cannot read {path} as a workbook: {str(error).splitlines()[0]}") from None
-    columns = [_as_integers_if_whole(column) for column in body.columns]
-    return header.with_names(pa.table(columns, names=body.schema.names), names)
+    name = _choose_sheet(path, headers, expected)
+    sheet, start = bodies[name]
+    body = sheet.to_python(skip_empty_area=False)[start:]
+    columns = [_column([row[at] for row in body]) for at in range(len(headers[name]))]
+    return header.with_names(pa.table(columns, names=[""] * len(columns)), headers[name])
 
 
-def _choose_sheet(path: Path, headers: dict[str, header.Row], expected: Collection[str]) -> str:
+def _choose_sheet(path: Path, headers: Mapping[str, header.Row], expected: Collection[str]) -> str:
     if not headers:
         raise DataError(f"{path} is empty.")
     # The sheet with the columns asked for or, with none asked for, the only one with a table.
@@ -50,12 +53,24 @@ def _choose_sheet(path: Path, headers: dict[str, header.Row], expected: Collecti
     return best[0]
 
 
-def _as_integers_if_whole(column: pa.Array) -> pa.Array:
-    """A workbook stores every number as a double, ids too."""
-    if pa.types.is_null(column.type):
-        return column.cast(pa.string())
-    if pa.types.is_floating(column.type):
-        whole = pc.and_(pc.equal(pc.floor(column), column), pc.less(pc.abs(column), 2.0**53))
-        if pc.all(whole).as_py():
-            return column.cast(pa.int64())
-    return column
+def _column(cells: Sequence[Any]) -> pa.Array:
+    values = [None if cell == "" else cell for cell in cells]  # Errors such as #NAME? come as "".
+    kinds = set(map(type, values)) - {type(None)}
+    if not kinds or kinds == {str}:
+        return pa.array(values, pa.string())
+    if kinds <= {int, float}:
+        # A workbook stores every number as a double, ids too.
+        column = pa.array(values, pa.float64())
+        whole = pc.and_(pc.equal(pc.floor(column), column), pc.less(pc.abs(column), _EXACT_BELOW))
+        return column.cast(pa.int64()) if pc.all(whole).as_py() else column
+    if kinds <= {datetime.date, datetime.datetime}:
+        return pa.array(list(map(_text, values))).cast(pa.timestamp("us"))
+    return pa.array(values if len(kinds) == 1 else list(map(_text, values)))
+
+
+def _text(cell: Any) -> str | None:
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < _EXACT_BELOW:
+        return str(int(cell))
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    return None if cell in ("", None) else str(cell)

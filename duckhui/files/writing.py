@@ -12,7 +12,9 @@ from duckdb import DuckDBPyRelation
 
 from duckhui.errors import OptionError
 from duckhui.files import formats
+from duckhui.files.parquet import write_parquet
 from duckhui.files.replacing import replacing
+from duckhui.plan.binder import decimal_scale, is_integer
 
 EXTENSIONS = (".csv", ".parquet", ".json", ".xlsx", ".html")
 
@@ -23,7 +25,7 @@ def write_file(relation: DuckDBPyRelation, path: Path) -> None:
     extension = path.suffix.lower()
     with replacing(path) as draft:
         if extension == ".parquet":
-            relation.write_parquet(str(draft))
+            write_parquet(relation, draft)
         elif extension == ".xlsx":
             draft.write_bytes(_workbook(relation))
         else:
@@ -54,15 +56,32 @@ def _workbook(relation: DuckDBPyRelation) -> bytes:
 
 
 def _sheet_rows(relation: DuckDBPyRelation) -> Iterator[tuple[Any, ...]]:
-    cells = (
-        formats.as_json(value, type_) if formats.is_nested(type_) else value
-        for value, type_ in formats.typed_columns(relation)
-    )
-    for batch in relation.project(", ".join(cells)).arrow(50_000):
-        yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
+    columns = formats.typed_columns(relation)
+    cells = ", ".join(_for_sheet(*column) for column in columns)
+    for batch in relation.project(cells).arrow(50_000):
+        values = (
+            [cell and Decimal(cell) for cell in column.to_pylist()]
+            if _is_exact(type_)
+            else column.to_pylist()
+            for column, (_, type_) in zip(batch.columns, columns, strict=True)
+        )
+        yield from zip(*values, strict=True)
+
+
+def _is_exact(type_: str) -> bool:
+    return is_integer(type_) or decimal_scale(type_) is not None
+
+
+def _for_sheet(value: str, type_: str) -> str:
+    """Arrow lacks the longest integers, and Python lacks nanoseconds."""
+    if formats.is_nested(type_):
+        return formats.as_json(value, type_)
+    if _is_exact(type_) or type_ in ("BIGNUM", "VARINT"):
+        return f"{value}::VARCHAR"
+    return f"{value}::{type_.removesuffix('_NS')}" if type_.endswith("_NS") else value
 
 
 def _sheet_cell(value: Any) -> Any:
-    if isinstance(value, int) and abs(value) >= 10**15:
-        return str(value)  # A cell keeps only 15 digits of a number.
+    if isinstance(value, Decimal) and (value.adjusted() >= 15 or Decimal(f"{value:.15g}") != value):
+        return f"{value:f}"  # A cell keeps only 15 digits of a number.
     return value if isinstance(value, int | float | Decimal | datetime.date | None) else str(value)

@@ -1,24 +1,44 @@
 """A CSV file as a source: read as text, then typed by every one of its values."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sized
 from typing import Any
 
 from duckhui.errors import DataError
+from duckhui.plan import cells
 from duckhui.plan.binder import Binder, Columns
-from duckhui.plan.expressions import Expression, key_columns
+from duckhui.plan.cells import Use
+from duckhui.plan.expressions import Expression
 from duckhui.plan.pipeline import identifier, literal, render
 
 CURE = "load the file with duckhui.read"
 
 
 def as_text(path: str) -> str:
+    """For the names of the columns only: it leaves out the rows that it cannot read."""
+    return _read(path, '"', ", ignore_errors = true")
+
+
+def _read(path: str, quote: str, more: str = "") -> str:
     # Only the delimiter is left to DuckDB. It would also guess that the order #1001 is a comment,
     # that ' is a quote or that the first rows are a title, and so lose rows without an error.
-    fixed = """header = true, skip = 0, comment = '', quote = '"', escape = '"'"""
-    return f"read_csv({literal(path)}, all_varchar = true, union_by_name = true, {fixed})"
+    fixed = f"header = true, skip = 0, comment = '', quote = '{quote}', escape = '{quote}'"
+    return f"read_csv({literal(path)}, all_varchar = true, union_by_name = true, {fixed}{more})"
 
 
-def check_split(path: str, columns: Columns) -> None:
+def _quote_of(path: str, binder: Binder) -> str:
+    lines = f"""read_csv({literal(path)}, auto_detect = false, columns = {{line: 'VARCHAR'}},
+        delim = '\x1f', quote = '', escape = '', header = false, strict_mode = false,
+        ignore_errors = true, filename = true)"""
+    if not binder.ask(f"SELECT (SELECT contains(line, chr(9)) FROM {lines} LIMIT 1)")[0]:
+        return '"'
+    quotes = render("input/csv_quotes", lines=lines, quote_as_text=literal(cells.QUOTE_AS_TEXT))
+    as_text, enclosing = binder.ask(quotes)
+    if as_text and enclosing:
+        raise DataError(f"Quotes are text in some of {path}, and enclose cells in others: {CURE}.")
+    return "" if as_text else '"'
+
+
+def check_split(path: str, columns: Sized) -> None:
     """Where no delimiter fits every row, DuckDB reads each line as one field."""
     if len(columns) == 1:
         raise DataError(
@@ -31,34 +51,43 @@ def with_types(
     path: str, expressions: Mapping[str, Expression], binder: Binder
 ) -> tuple[str, Columns]:
     """The file with types for the columns that these roles use, and those types."""
-    names = sorted({name for expression in expressions.values() for name in expression.uses})
-    keys = key_columns(expressions)
-    profiles = [render("input/csv_profile", column=identifier(name)) for name in names]
-    if not profiles:
-        return as_text(path), {}
+    relation = _read(path, _quote_of(path, binder))
+    check_split(path, binder.ask(f"SELECT list(column_name) FROM (DESCRIBE FROM {relation})")[0])
+    uses = dict(sorted(cells.uses_of(expressions).items()))
+    if not uses:
+        return relation, {}
+    columns = list(map(identifier, uses))
+    tidied = ", ".join(f"{cells.tidy(column)} AS {column}" for column in columns)
+    relation = f"(SELECT * REPLACE ({tidied}) FROM {relation})"
+    profiles = ", ".join(
+        render("input/csv_profile", column=c, ids=cells.id_facts(c), time_of_day=cells.TIME_OF_DAY)
+        for c in columns
+    )
     types, casts = {}, []
-    for name, profile in zip(
-        names, binder.ask(f"SELECT {', '.join(profiles)} FROM {as_text(path)}"), strict=True
+    for name, column, profile in zip(
+        uses, columns, binder.ask(f"SELECT {profiles} FROM {relation}"), strict=True
     ):
-        types[name] = _type_of(profile, name in keys)
+        types[name] = _type_of(name, uses[name], profile)
         if types[name] == "DOUBLE" and profile["dots_may_group"] and profile["dotted"]:
             _refuse_if_european(path, name, profile["dotted"], binder)
-        column = identifier(name)
         cast = f"{column}::{types[name]}"
         if types[name] == "BIGINT":
             cast = render("input/csv_integer", column=column)
         casts.append(f"{cast} AS {column}")
-    return f"(SELECT * REPLACE ({', '.join(casts)}) FROM {as_text(path)})", types
+    return f"(SELECT * REPLACE ({', '.join(casts)}) FROM {relation})", types
 
 
-def _type_of(profile: Mapping[str, Any], is_key: bool) -> str:
-    if profile["integers"]:
-        return "BIGINT"
-    if not is_key and profile["numbers"]:
+def _type_of(name: str, use: Use, profile: Mapping[str, Any]) -> str:
+    as_id = cells.id_type(name, use, profile["ids"])
+    if use == Use.NAME or as_id == "BIGINT":
+        return as_id
+    if use != Use.NAME_OR_TIME and profile["numbers"]:
         return "DOUBLE"
-    if not is_key and profile["times"]:
+    if profile["times"] and profile["days"] and use in (Use.OPERAND, Use.NAME_OR_TIME):
+        return "DATE"
+    if profile["times"]:
         return "TIMESTAMP WITH TIME ZONE" if profile["zoned"] else "TIMESTAMP"
-    return "VARCHAR"
+    return "TIME" if profile["clocks"] and use in (Use.OPERAND, Use.NAME_OR_TIME) else as_id
 
 
 def _refuse_if_european(path: str, name: str, example: str, binder: Binder) -> None:

@@ -14,4 +14,5 @@ def plan_spmf_input(sales: Sales) -> str:
         label="label" if labelled else "NULL",
         labels="LEFT JOIN _hui_labels USING (item)" * labelled,
     )
+    pipeline.add("files/spmf_cells", stored=True)
     return pipeline.finish("files/spmf_input")

@@ -1,6 +1,7 @@
 """Copies of a stream's views for dashboards, which would otherwise lock the stream's file."""
 
 import contextlib
+import os
 import shutil
 import uuid
 from collections.abc import Iterator
@@ -10,13 +11,16 @@ import duckdb
 from duckdb import DuckDBPyConnection
 
 from duckhui.errors import StoreError
-from duckhui.files.replacing import replacing
+from duckhui.files.parquet import write_parquet
+from duckhui.files.replacing import beside, drafting, replacing, tokens_beside
 from duckhui.plan.catalog import STORAGE_VERSION, Stored, find_stored
 from duckhui.plan.pipeline import identifier, literal
 from duckhui.plan.source import is_database
 from duckhui.store.stream_layout import VIEWS, column_comments
 
 _PUBLISHED = "Published by duckhui, and replaced by the next publication."
+_MARK = ".duckhui"  # in a published folder that is no link
+_CAN_SWAP_LINKS = os.name != "nt"
 
 
 def publish_stream(con: DuckDBPyConnection, name: str, target: Path) -> None:
@@ -86,26 +90,61 @@ def _is_publication(cursor: DuckDBPyConnection, target: Path, spare: Path) -> bo
 
 
 def _to_folder(cursor: DuckDBPyConnection, stored: Stored, target: Path) -> None:
-    """The target is a link, because a link can be swapped at once and a full folder cannot."""
-    prefix = f".{target.name}.published."
-    earlier = target.resolve() if target.is_symlink() else None
-    ours = earlier is not None and earlier.name.startswith(prefix)
-    if target.is_dir() and earlier is None and not any(target.iterdir()):
-        target.rmdir()
-    if not ours and (earlier or target.exists()):
+    is_plain = target.is_dir() and not target.is_symlink()
+    if is_plain:
+        is_free = (target / _MARK).exists() or not any(target.iterdir())
+    elif target.is_symlink():
+        is_free = target.resolve().name.startswith(beside(target, "published", "").name)
+    else:
+        is_free = not target.exists()
+    if not is_free:
         raise StoreError(f"{target} holds something other than a publication: choose another name.")
-    with replacing(target) as link, contextlib.ExitStack() as on_failure:
-        folder = target.with_name(prefix + uuid.uuid4().hex[:12])
-        folder.mkdir()
-        on_failure.callback(shutil.rmtree, folder)
-        cursor.begin()
-        for view in VIEWS:
-            path = literal(str(folder / f"{view}.parquet"))
-            cursor.execute(f"COPY (FROM {stored.schema}.{view}) TO {path} (FORMAT parquet)")
+    try:
+        with drafting(target) as (work, token):
+            files = work / "files"
+            files.mkdir()
+            cursor.begin()
+            for view in VIEWS:
+                write_parquet(cursor.sql(f"FROM {stored.schema}.{view}"), files / f"{view}.parquet")
+            if (target / _MARK).exists() or not _swap_link(files, target, token):
+                _move_files(files, target)
+    finally:
+        _remove_unlinked(target)
+
+
+def _swap_link(files: Path, target: Path, token: str) -> bool:
+    """A link can be swapped at once, and a full folder cannot. False where there are no links."""
+    if not _CAN_SWAP_LINKS:
+        return False
+    folder, link = beside(target, "published", token), files.with_name("link")
+    try:
         link.symlink_to(folder.name, target_is_directory=True)
-        on_failure.pop_all()
-    if earlier:
-        for view in VIEWS:
-            (earlier / f"{view}.parquet").unlink(missing_ok=True)
+    except OSError:
+        return False
+    files.rename(folder)
+    if target.is_dir() and not target.is_symlink():
+        target.rmdir()
+    link.replace(target)
+    return True
+
+
+def _move_files(files: Path, target: Path) -> None:
+    if target.is_symlink():
+        target.unlink()
+    target.mkdir(exist_ok=True)
+    (target / _MARK).write_text(_PUBLISHED)
+    for file in list(files.iterdir()):
+        file.replace(target / file.name)
+
+
+def _remove_unlinked(target: Path) -> None:
+    """Earlier publications, and those of writers that were killed."""
+    for token in tokens_beside(target, "published"):
+        folder = beside(target, "published", token)
+        # In this order: a writer links its folder before it gives up its draft.
+        if beside(target, "draft", token).exists() or target.resolve() == folder.resolve():
+            continue
         with contextlib.suppress(OSError):  # Someone has put a file of their own there.
-            earlier.rmdir()
+            for view in VIEWS:
+                (folder / f"{view}.parquet").unlink(missing_ok=True)
+            folder.rmdir()

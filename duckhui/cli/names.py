@@ -1,0 +1,35 @@
+"""Names in the flags that the sales do not have, as a slip of the pen leaves them."""
+
+from collections.abc import Iterator
+
+from duckdb import DuckDBPyRelation
+
+from duckhui.cli.flags import flag
+from duckhui.plan.binder import is_number
+from duckhui.plan.expressions import resolve_roles
+from duckhui.plan.pipeline import literal
+from duckhui.request import Request
+
+
+def unknown_names(request: Request, sales: DuckDBPyRelation) -> Iterator[str]:
+    options = ("excluding", "containing", "antecedent")
+    given = [(option, name) for option in options for name in getattr(request, option)]
+    if not given:
+        return
+    roles = resolve_roles(request, sales.columns)
+    label = roles["label"].sql if request.label else "NULL"
+    known = sales.project(f"{roles['item'].sql} AS item, {label}::VARCHAR AS label").distinct()
+    tests = (f"bool_or({_matches(literal(name), str(known.types[0]))})" for _, name in given)
+    for (option, name), found in zip(
+        given, known.aggregate(", ".join(tests)).fetchall()[0], strict=True
+    ):
+        if not found:
+            yield f"{flag(option)} {name!r} matches no item{' or label' * bool(request.label)}."
+
+
+def _matches(name: str, type_: str) -> str:
+    is_item = f"item = TRY_CAST({name} AS {type_})"
+    if type_ == "DATE" or is_number(type_):  # The cast rounds.
+        finer = "TIMESTAMP" if type_ == "DATE" else "DOUBLE"
+        is_item += f" AND item::VARCHAR::{finer} = TRY_CAST({name} AS {finer})"
+    return f"label = {name} OR item::VARCHAR = {name} OR {is_item}"
