@@ -44,7 +44,7 @@ def look_like_times(cells: Cells) -> bool:
 
 
 def read_times_of_day(cells: Cells) -> pa.Array:
-    return cells.convert(f"strptime(' ' || value, {_CLOCKS[1:]})::TIME")
+    return cells.convert(f"strptime(value, {[clock.strip() for clock in _CLOCKS[1:]]})::TIME")
 
 
 def read_dates(cells: Cells, given_order: str | None, required: bool) -> pa.Array | None:

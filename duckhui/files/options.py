@@ -15,7 +15,7 @@ class ReadOptions(NamedTuple):
 HELP = {
     "decimal": "The decimal mark, . or , where the file leaves it open.",
     "date_order": "dmy, mdy or ymd, where the file leaves it open.",
-    "encoding": "For text that is not UTF-8, UTF-16 or cp1252.",
+    "encoding": "The encoding of the text, such as cp1252, if it is not recognised.",
     "delimiter": "The character between fields, if it is not recognised.",
     "sheet": "The sheet of a workbook.",
     "header_row": "The row with the column names, from 1, if it is not recognised.",

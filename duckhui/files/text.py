@@ -3,7 +3,7 @@
 import codecs
 import io
 import re
-from itertools import filterfalse, islice
+from itertools import islice
 from pathlib import Path
 
 import chardet
@@ -49,8 +49,9 @@ def _names(data: bytes) -> bytes:
     """The cells beyond ASCII. chardet judges prose, and is misled by the figures around them."""
     if b"\0" in data[:200].rstrip(b"\0"):  # Wide characters cannot be split byte by byte.
         return data
-    lines = b"".join(islice(filterfalse(bytes.isascii, io.BytesIO(data)), _LINES_SHOWN))
-    return b" ".join(dict.fromkeys(filterfalse(bytes.isascii, re.split(rb"[\0-\x1f,;]", lines))))
+    lines = islice((line for line in io.BytesIO(data) if not line.isascii()), _LINES_SHOWN)
+    cells = re.split(rb"[\0-\x1f,;]", b"".join(lines))
+    return b" ".join(dict.fromkeys(cell for cell in cells if not cell.isascii()))
 
 
 def _with_line_feeds(text: str) -> str:
