@@ -43,6 +43,7 @@ def assert_both_follow(con, change=LATE, source="sales", **options):
         "SET GLOBAL preserve_identifier_case = false; SET arrow_output_list_view = true",
         "SET default_collation = 'nocase'",
         "SET GLOBAL TimeZone = 'Asia/Tokyo'; SET lock_configuration = true",
+        "SET lock_configuration = true",
     ],
 )
 def test_zoned_times_under_a_setting(con, setting):

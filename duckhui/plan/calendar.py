@@ -9,6 +9,7 @@ from typing import NamedTuple
 import duckdb
 
 from duckhui.errors import OptionError
+from duckhui.plan.pipeline import literal
 
 _DAY = 86_400_000_000  # microseconds
 # Where time_bucket starts counting.
@@ -50,27 +51,13 @@ def _calculator() -> duckdb.DuckDBPyConnection:
     return duckdb.connect(config={"threads": 1})
 
 
-def _offset(instant: str) -> str:
-    """How many microseconds the connection's time zone is ahead of UTC."""
-    return f"1000000 * date_part('timezone', {instant})"
-
-
-def _instant(wall_clock: str) -> str:
-    """From microseconds on the wall clock to those since the epoch.
-
-    As in DuckDB, a time that comes twice is the later one, and a skipped one moves forward.
-    """
-    before, after = (_offset(f"make_timestamptz(wall {sign} {_DAY})") for sign in "-+")
-    holds = f"{_offset(f'make_timestamptz(wall - {after})')} = {after}"
-    return f"list_transform([{wall_clock}], lambda wall: wall - if({holds}, {after}, {before}))[1]"
-
-
 class Calendar:
     """A zoned time is never cast. Casts follow the connection's calendar, which need not be the
     Gregorian one, and a setting can forbid them."""
 
-    def __init__(self, slide: Interval, ts_type: str) -> None:
-        self._slide = slide
+    def __init__(self, slide: Interval, ts_type: str, zone: str = "") -> None:
+        """A `zone` replaces the connection's, and needs the Gregorian calendar."""
+        self._slide, self._zone = slide, zone
         self._zoned = ts_type == "TIMESTAMP WITH TIME ZONE"
         # Days and months follow the wall clock. Hours are real hours, also when the clock changes.
         self._by_instants = self._zoned and bool(slide.microseconds)
@@ -86,7 +73,7 @@ class Calendar:
     def wall_clock(self, ts: str) -> str:
         """A time of the source's kind, as a TIMESTAMP."""
         if self._zoned:
-            return f"make_timestamp(epoch_us({ts}) + {_offset(ts)})"
+            return f"make_timestamp(epoch_us({ts}) + {self._offset(ts)})"
         return f"{ts}::TIMESTAMP"
 
     def slot(self, ts: str) -> str:
@@ -105,9 +92,25 @@ class Calendar:
             start = f"epoch_us({_JANUARY} + to_months({steps}::INTEGER))"
         if not self._zoned:
             return f"make_timestamp({start})::{self.bound_type}"
-        return f"make_timestamptz({start if self._by_instants else _instant(start)})"
+        return f"make_timestamptz({start if self._by_instants else self._instant(start)})"
 
     @property
     def _monday(self) -> str:
         midnight = f"epoch_us({_MONDAY})"
-        return _instant(midnight) if self._by_instants else midnight
+        return self._instant(midnight) if self._by_instants else midnight
+
+    def _offset(self, instant: str) -> str:
+        """How many microseconds the time zone is ahead of UTC."""
+        if self._zone:
+            return f"(epoch_us(timezone({literal(self._zone)}, {instant})) - epoch_us({instant}))"
+        return f"1000000 * date_part('timezone', {instant})"
+
+    def _instant(self, wall_clock: str) -> str:
+        """From microseconds on the wall clock to those since the epoch.
+
+        As in DuckDB, a time that comes twice is the later one, and a skipped one moves forward.
+        """
+        before, after = (self._offset(f"make_timestamptz(wall {sign} {_DAY})") for sign in "-+")
+        holds = f"{self._offset(f'make_timestamptz(wall - {after})')} = {after}"
+        choice = f"if({holds}, {after}, {before})"
+        return f"list_transform([{wall_clock}], lambda wall: wall - {choice})[1]"

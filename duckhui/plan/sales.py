@@ -37,6 +37,7 @@ class Sales:
     units: Units
     collations: dict[str, str] = field(default_factory=dict)  # of the keys that have one
     wanted_lines: str = "true"
+    zone: str = ""  # of its windows, if the connection cannot be set to it
 
     def copy(self) -> "Sales":
         return replace(self, pipeline=self.pipeline.copy())

@@ -31,7 +31,7 @@ def span_of(request: Request) -> int:
 
 
 def calendar_of(sales: Sales) -> Calendar:
-    return Calendar(read_interval("slide", sales.request.slide), sales.types["ts"])
+    return Calendar(read_interval("slide", sales.request.slide), sales.types["ts"], sales.zone)
 
 
 def same_period(sales: Sales, left: str, right: str) -> str:

@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import duckdb
@@ -100,17 +101,20 @@ class Workbench:
             )
         except duckdb.CatalogException as error:
             raise StoreError(f"{_UNSEEN} {sentence(error)}") from None
-        if not is_in_zone and self._needs_zone(stored, sales):
+        if is_in_zone:
+            return sales
+        if self._needs_zone(stored, sales):
             raise StoreError(
                 f"{stored.name!r} reads its times in the zone {stored.time_zone}, which "
                 "lock_configuration keeps a refresh from setting: run "
                 f"SET GLOBAL TimeZone = {literal(stored.time_zone)} before the lock."
             )
-        return sales
+        return replace(sales, zone=stored.time_zone)
 
     def _needs_zone(self, stored: Stored, sales: Sales) -> bool:
         if stored.time_zone == self.caller.TimeZone:  # Then `confirm_rows` vouches for the rows.
-            return sales.types.get("ts") == _ZONED
+            calendar = self.value("SELECT current_setting('Calendar')")
+            return sales.types.get("ts") == _ZONED and calendar != "gregorian"
         rows = literal(sales.pipeline.finish_with("FROM _hui_rows"))
         plan: str = self.value(f"SELECT json_serialize_plan({rows})")
         return _ZONED in plan or json.loads(plan)["error"]
