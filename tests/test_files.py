@@ -51,6 +51,7 @@ def saved(tmp_path, content, name="sales.csv"):
         "Sales of 2024\n\n" + CLEAN,
         "Sales of 2024,,,,\nExported,2024-03-01,,,\n,,,,\n" + CLEAN,
         "sep=;\n" + EUROPEAN,
+        CLEAN.replace("\n2,", "\n  \n,,,,\n2,"),
         EUROPEAN,
         EUROPEAN.replace("1234,5", "1.234,50 €"),
         EUROPEAN.replace("1234,5", "1\u00a0234,5"),

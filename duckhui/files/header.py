@@ -1,9 +1,11 @@
 """Finding the row with the column names, below any title rows."""
 
+import functools
 import re
 from collections.abc import Collection, Sequence
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from duckhui.errors import DataError
 from duckhui.files.options import ReadOptions
@@ -39,7 +41,15 @@ def find_header(rows: Sequence[Row], expected: Collection[str], options: ReadOpt
 
 
 def with_names(table: pa.Table, header: Row) -> pa.Table:
-    """Columns with neither a name nor a value, as a trailing separator leaves, are dropped."""
+    """Drops empty rows, and columns with neither a name nor a value, as a last separator leaves."""
+    blank = functools.reduce(pc.and_, map(_blanks, table.columns))
+    if pc.any(blank).as_py():
+        table = table.filter(pc.invert(blank))
     names = [clean(cell) for cell in header]
     kept = [i for i, name in enumerate(names) if name or table[i].null_count < table.num_rows]
     return table.select(kept).rename_columns([names[i] or f"column{i + 1}" for i in kept])
+
+
+def _blanks(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    is_text = pa.types.is_string(column.type)
+    return pc.utf8_is_space(column).fill_null(True) if is_text else column.is_null()
