@@ -229,3 +229,29 @@ def test_the_class_of_an_error_does_not_depend_on_its_words(con, name):
     assert raised.value.code == "HUI-DATA"
     with pytest.raises(duckdb.Error, match=r"Error: \[HUI-DATA\] utility"):
         shop.mined(con, utility=name, top_k=1)
+
+
+def test_names_in_an_index_and_a_stream(con):
+    lines = [(1, "T1", 5, "tea"), (1, "P", 1, "post"), (2, "T2", 2, "mate"), (2, "P", 1, "post")]
+    load(con, lines, item=NOCASE, more=", name VARCHAR")
+    duckhui.create_index("i", "sales", con=con, label="name")
+    found = shop.earnings(
+        con, function="hui_mine_index", source="i", top_k=9, excluding=["post", "t2"]
+    )
+    assert found == {"T1": 5}
+    options = {"slide": 1, "width": 1, "top_k": 1, "label": "name", "containing": ["tea"]}
+    duckhui.create_stream("s", "sales", con=con, **options)
+    shop.insert(con, [(3, "T1", 0, "chai"), (3, "T2", 0, "tea")] * 2)
+    duckhui.refresh("s", con=con)
+    stored = con.execute("SELECT window_start, utility FROM s.itemsets ORDER BY 1").fetchall()
+    assert stored == [(2, 3), (3, 0)]
+
+
+def test_a_mistyped_source_leaves_a_transaction_whole(con):
+    load(con, [])
+    con.execute("BEGIN; INSERT INTO sales VALUES (1, 'tea', 1)")
+    for mistake in ({"source": "sails"}, {"source": "sales", "item": "itme"}):
+        with pytest.raises(duckhui.Error):
+            duckhui.mine(con=con, top_k=1, **mistake)
+    con.commit()
+    assert con.execute("SELECT count(*) FROM sales").fetchall() == [(1,)]

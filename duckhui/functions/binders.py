@@ -22,7 +22,8 @@ class DirectBinder:
 
     def describe(self, query: str, expression: str) -> str:
         no_row = f"SELECT any_value(_hui_row) AS _hui_row FROM ({query}) _hui_row WHERE false"
-        return str(first_row(self._con, f"SELECT {expression} FROM ({no_row})")[0])
+        # Unlike `execute`, `sql` leaves an open transaction whole if a name is wrong.
+        return str(self._con.sql(f"SELECT {expression} FROM ({no_row})").fetchall()[0][0])
 
     def ask(self, query: str) -> list[Any]:
         return first_row(self._con, query)

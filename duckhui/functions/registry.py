@@ -58,7 +58,9 @@ def _loaded_on_first_call(path: str) -> Callable[..., Any]:
     def udf(*arguments: Any) -> Any:
         from duckhui.functions.arrays import answering
 
-        compute = getattr(importlib.import_module(f"duckhui.{module}"), name)
+        def compute(*arguments: Any) -> Any:  # Inside `answering`, a Ctrl-C in the import counts.
+            return getattr(importlib.import_module(f"duckhui.{module}"), name)(*arguments)
+
         return answering(compute, default)(*arguments)
 
     return udf

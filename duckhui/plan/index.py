@@ -26,14 +26,16 @@ def plan_mine_index(request: Request, binder: Binder) -> str:
     stored = find_stored(binder.ask, binder.settings.database, request.name)
     _check(request, stored)
     request = dataclasses.replace(request, label=stored.request.label)
-    pipeline = Pipeline(groups="", named_groups="", schema=stored.schema)
+    pipeline = Pipeline(groups="", schema=stored.schema)
     types = stored.column_types
     sales = Sales(request, binder, pipeline, types, {}, Units(types["utility"]))
     read_once = stored.format_version == 1 and has_foreign_tables(binder.ask)
     today = read_sales(stored.request, binder, stored=read_once)
     if today.types != types:  # A fingerprint misses this: 150 and 1.50 are stored alike.
         raise StoreError(stale(stored.name))
+    sales.collations = today.collations
     add_clock(pipeline)
+    pipeline.add_query("catalogue", f"SELECT item, label FROM {stored.schema}.items")
     pipeline.add(
         "index/scale",
         stored=True,
@@ -42,12 +44,10 @@ def plan_mine_index(request: Request, binder: Binder) -> str:
     )
     excluded, has_included_item = "false", "true"
     if request.excluding:
-        excluded = f"list_contains({sales.item_list('excluding', request.excluding)}, item)"
+        excluded = sales.is_excluded()
         numbers = item_numbers(sales, "excluding", *request.excluding)
         has_included_item = f"NOT list_has_all({numbers}, items)"
-    pipeline.add_query(
-        "items", f"SELECT *, {excluded} IS true AS excluded FROM {stored.schema}.items"
-    )
+    pipeline.add_query("items", f"SELECT *, {excluded} AS excluded FROM {stored.schema}.items")
     pipeline.add("index/extents", has_included_item=has_included_item)
     add_scopes(sales)
     pipeline.add(

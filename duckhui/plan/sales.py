@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from duckhui.checks import ItemName
 from duckhui.errors import DataError, coded
 from duckhui.plan import csv, keys, source
 from duckhui.plan.binder import (
@@ -64,9 +63,6 @@ class Sales:
         """A condition on `item`."""
         items = self.naming.items("excluding", self.request.excluding)
         return f"coalesce(item IN ({items}), false)"
-
-    def item_list(self, option: str, texts: Iterable[ItemName]) -> str:
-        return self.naming.values(option, texts)
 
     def finish(self, path: str, **slots: object) -> str:
         """The whole query. Only here do the groups get their names, so that none hides a column."""

@@ -99,7 +99,14 @@ class _Refresh:
         survey.add_parts()
         history.add_scopes()
         pipeline.add("scopes/scope_parts")
-        pipeline.add("stream/digests", digest=digests.part_digest("fingerprint"))
+        digest = digests.part_digest("fingerprint")
+        if sales.request.containing and sales.request.label:
+            # Lines anywhere can move a label to another item, and so change every result.
+            item = digests.digest({"item": sales.types["item"]})
+            named = sales.naming.items("containing", sales.request.containing)
+            required = bench.value(f"SELECT bit_xor({item}) FROM ({named})", pipeline)
+            digest = f"hash({digest}, {required}::UBIGINT)"
+        pipeline.add("stream/digests", digest=digest)
         pipeline.add(
             "stream/today",
             signature=digests.window_signature("digest"),
