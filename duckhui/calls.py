@@ -20,7 +20,7 @@ from duckhui.functions.registry import install_udfs, quiet_in_a_pipe
 from duckhui.plan import plan
 from duckhui.plan.keys import collation_of
 from duckhui.plan.pipeline import identifier
-from duckhui.plan.source import is_file, is_parquet
+from duckhui.plan.source import is_file, is_parquet, view_kind
 from duckhui.plan.stored import STORED_PLANS
 from duckhui.request import make_request
 
@@ -105,7 +105,9 @@ def planned(
 
             request = make_request(function, arguments | _stand_ins(arguments))
             with compiler_loading():
-                arguments["source"] = read_source(request, ReadOptions())
+                lines = read_source(request, ReadOptions())
+            view = as_view(con, view_kind(request.source), lines)
+            arguments["source"] = registrations.enter_context(view)
         for name in arguments.keys() & {"source", "itemsets"}:
             if not isinstance(arguments[name], str | PathLike | None):
                 view = as_view(con, name, arguments[name], is_own)

@@ -99,3 +99,16 @@ def test_a_date_and_a_time_in_two_columns(con, tmp_path):
         duckhui.windows(saved(tmp_path, american, "us.csv"), con=con, **options),
     ):
         assert sorted(result.select("day(window_start), utility").fetchall()) == [(1, 7), (8, 4)]
+
+
+def test_baskets_are_counted_in_one_order(con, tmp_path):
+    path = saved(tmp_path, f"{HEADER}007,a,1\n9,b,1\n10,c,1\n")
+    for result in (
+        con.sql(f"FROM hui_windows('{path}', slide := 1, width := 1, top_k := 1)"),
+        duckhui.windows(path, con=con, slide=1, width=1, top_k=1),
+    ):
+        assert result.order("window_start").select("itemset[1]").fetchall() == [
+            ("a",),
+            ("b",),
+            ("c",),
+        ]

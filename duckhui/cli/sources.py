@@ -78,5 +78,5 @@ def _opened(
             lines = read_source(request, reading, basket)
         if "label" in lines.column_names:
             options.setdefault("label", "label")
-        with calls.as_view(con, "source", lines) as view:
+        with calls.as_view(con, source.view_kind(file), lines) as view:
             yield con, view

@@ -22,6 +22,15 @@ def is_csv(source: str) -> bool:
     return _CSV.fullmatch(source) is not None
 
 
+def view_kind(path: str) -> str:
+    """What to call the view of a file that Python has read."""
+    return "csv" if is_csv(path) else "source"
+
+
+def comes_from_csv(source: str) -> bool:
+    return is_csv(source) or source.startswith("_hui_csv_")
+
+
 def is_parquet(source: str) -> bool:
     return _PARQUET.fullmatch(source) is not None
 

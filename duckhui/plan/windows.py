@@ -98,7 +98,7 @@ def check_ts(sales: Sales) -> None:
 
 def add_count_parts(sales: Sales, more_sums: str = "") -> None:
     order = ["ts"] * bool(sales.request.ts)
-    if source.is_csv(sales.request.source) and sales.types["basket"] == "VARCHAR":
+    if source.comes_from_csv(sales.request.source) and sales.types["basket"] == "VARCHAR":
         order.append("TRY_CAST(basket AS DOUBLE)")  # Text only because one id, such as 007, is.
     within = f"PARTITION BY {', '.join(sales.groups)}" if sales.groups else ""
     keys = ", ".join(f"{key} ASC NULLS LAST" for key in (*order, "basket"))
