@@ -57,14 +57,14 @@ if TYPE_CHECKING:
         to_spmf,
         windows,
     )
-    from duckhui.functions.registry import connect, register
-    from duckhui.synthetic import generate
+    from duckhui.engine.registry import connect, register
+    from duckhui.synthetic.generator import generate
 else:
     # Imported on first use, so that `duckhui --help` does not wait for DuckDB.
     _HOMES = {
-        "connect": "functions.registry",
-        "register": "functions.registry",
-        "generate": "synthetic",
+        "connect": "engine.registry",
+        "register": "engine.registry",
+        "generate": "synthetic.generator",
     }
 
     def __getattr__(name):

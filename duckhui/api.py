@@ -9,14 +9,14 @@ from typing import Any, TypeVar
 
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
-from duckhui import calls, checks
+from duckhui.engine import calls
 from duckhui.errors import OptionError, StoreError
 from duckhui.files.formats import lines_of
 from duckhui.files.options import ReadOptions
 from duckhui.files.replacing import replacing
 from duckhui.plan import PLANS
 from duckhui.plan.source import is_parquet, relation
-from duckhui.request import FUNCTIONS, OPTIONS, checked, suggest
+from duckhui.request import FUNCTIONS, OPTIONS, checked, checks, suggest
 from duckhui.store.publish import publish_stream
 
 Call = TypeVar("Call", bound=Callable[..., Any])

@@ -9,9 +9,9 @@ from typing import Any
 import duckdb
 from duckdb import DuckDBPyRelation
 
-from duckhui import calls
-from duckhui.display import Record, joined, names, visible
+from duckhui.engine import calls
 from duckhui.errors import Error, OptionError
+from duckhui.report.tables import Record, joined, names, visible
 
 try:
     import altair as alt

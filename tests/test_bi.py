@@ -12,7 +12,7 @@ import shop
 
 import duckhui
 from duckhui.files.replacing import replacing
-from duckhui.store.stream_layout import VIEWS
+from duckhui.store.stream.layout import VIEWS
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 # .ci/run names a Python with DuckDB 1.4 and nothing else.

@@ -5,7 +5,7 @@ import shop
 
 import duckhui
 from duckhui.plan.sales import Sales
-from duckhui.watch import Watch
+from duckhui.runtime.budget import Budget
 
 
 @pytest.fixture
@@ -57,7 +57,7 @@ def test_exploding_candidates_name_the_search(con, algorithm, baskets, items):
 def test_a_timeout_stops_counting(con, monkeypatch):
     """Only the counting steps are left to look at the clock."""
     in_time = Sales.in_time
-    monkeypatch.setattr(Watch, "check", lambda watch: None)
+    monkeypatch.setattr(Budget, "check", lambda budget: None)
     monkeypatch.setattr(
         Sales, "in_time", lambda sales, row: in_time(sales, row) if "set_id" in row else "true"
     )

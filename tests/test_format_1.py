@@ -14,7 +14,7 @@ import shop
 from test_streams import rows
 
 import duckhui
-from duckhui.store.stream_layout import VIEWS
+from duckhui.store.stream.layout import VIEWS
 
 RELEASE = "7331dba"
 CHECKOUT = Path(__file__).parents[1]

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from test_known_answers import assert_answer, cases
 
 import duckhui
-from duckhui.functions import index
-from duckhui.mining.ranges import RangeTask
+from duckhui.engine.udfs import index
+from duckhui.execution.pipeline import RangeTask
 from duckhui.plan.binder import Settings
 
 

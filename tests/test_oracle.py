@@ -12,7 +12,8 @@ import shop
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from duckhui.mining import coui, top_k, walker
+from duckhui.mining.coui import run as coui
+from duckhui.mining.coui import state, top_k
 from duckhui.mining.numbering import number_keys
 
 
@@ -30,8 +31,8 @@ def restless(monkeypatch):
     """Pause after every node, so that small inputs split, grow and raise thresholds too."""
     monkeypatch.setattr(coui, "_BURST", 1)
     monkeypatch.setattr(coui, "_MANY_LINES", 20)
-    monkeypatch.setattr(walker, "_SHORTEST_LOG", 1)
-    monkeypatch.setattr(walker, "_FIRST_ROOM", 1)
+    monkeypatch.setattr(state, "_SHORTEST_LOG", 1)
+    monkeypatch.setattr(state, "_FIRST_ROOM", 1)
     monkeypatch.setattr(top_k, "_PATIENCE", 0)
 
 

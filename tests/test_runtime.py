@@ -183,8 +183,8 @@ def test_a_timeout_stops_the_reading_of_the_source(con):
 @pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
 def test_progress_shows_on_a_terminal_only():
     body = """
-        import duckhui.watch
-        duckhui.watch._QUIET_SECONDS = 0
+        import duckhui.runtime.budget
+        duckhui.runtime.budget._QUIET_SECONDS = 0
         duckhui.connect().execute(TINY).fetchall()
         try:
             duckhui.mine(timeout=0.5, **ENDLESS)
@@ -207,7 +207,7 @@ def test_connecting_imports_no_compiler():
 
 
 def test_a_timeout_does_not_wait_for_the_root_of_a_large_search(con, compiled, monkeypatch):
-    from duckhui.mining import coui
+    from duckhui.mining.coui import run as coui
 
     released, planted = threading.Event(), []
     monkeypatch.setattr(coui, "_MANY_LINES", 1)

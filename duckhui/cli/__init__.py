@@ -7,8 +7,8 @@ import typer
 
 from duckhui.cli.commands import app
 from duckhui.cli.flags import in_flag_terms
-from duckhui.display import visible
 from duckhui.errors import Error
+from duckhui.report.tables import visible
 
 
 def main() -> None:

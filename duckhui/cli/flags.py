@@ -10,9 +10,8 @@ from typing import Annotated, Any, TypeVar
 import typer
 from typer.core import TyperCommand
 
-from duckhui import checks
 from duckhui.files.options import HELP
-from duckhui.request import OPTIONS
+from duckhui.request import OPTIONS, checks
 
 Command = TypeVar("Command", bound=Callable[..., None])
 

@@ -70,7 +70,7 @@ def run(
         if output is None:
             out.print_table(cells, note)
             return
-        from duckhui.files.report import write_report
+        from duckhui.report.html import write_report
 
         title, chart = f"{Path(file).name}: duckhui {command}", _chart(command, result, shown)
         write_report(output, title, as_flags(options), chart, cells, note)

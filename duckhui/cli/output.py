@@ -13,12 +13,12 @@ from rich.table import Table
 from rich.text import Text
 
 import duckhui
-from duckhui import display
-from duckhui.calls import own_errors
+from duckhui.engine.calls import own_errors
 from duckhui.errors import OptionError
 from duckhui.files import writing
 from duckhui.files.formats import FORMATS
 from duckhui.plan.binder import is_number
+from duckhui.report import tables
 
 
 @contextlib.contextmanager
@@ -61,24 +61,24 @@ def write(result: DuckDBPyRelation, output: Path | None, format_: str | None) ->
         return
     for piece in FORMATS[format_ or "csv"](result):
         if sys.stdout.isatty():
-            print("\n".join(map(display.visible, piece.decode().split("\n"))), end="")
+            print("\n".join(map(tables.visible, piece.decode().split("\n"))), end="")
         else:
             sys.stdout.buffer.write(piece)
 
 
-def tabulated(result: DuckDBPyRelation, as_they_are: bool = False) -> display.Table:
+def tabulated(result: DuckDBPyRelation, as_they_are: bool = False) -> tables.Table:
     if as_they_are:
         texts = result.project(", ".join(f"#{n + 1}::VARCHAR" for n in range(len(result.columns))))
         rows = [
-            [display.visible("NULL" if c is None else c) for c in row] for row in texts.fetchall()
+            [tables.visible("NULL" if c is None else c) for c in row] for row in texts.fetchall()
         ]
         numeric = [is_number(str(type_)) for type_ in result.types]
-        return display.Table(list(map(display.visible, result.columns)), rows, numeric)
+        return tables.Table(list(map(tables.visible, result.columns)), rows, numeric)
     records = [dict(zip(result.columns, row, strict=True)) for row in result.fetchall()]
-    return display.tabulate(result.columns, records)
+    return tables.tabulate(result.columns, records)
 
 
-def print_table(table: display.Table, note: str = "") -> None:
+def print_table(table: tables.Table, note: str = "") -> None:
     on_screen = sys.stdout.isatty()
     tall = any("\n" in cell for row in table.rows for cell in row)
     grid = Table(

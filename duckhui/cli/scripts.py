@@ -7,11 +7,11 @@ from pathlib import Path
 import duckdb
 
 import duckhui
-from duckhui.calls import held_rows
 from duckhui.cli import output as out
-from duckhui.display import visible
+from duckhui.engine.calls import held_rows
 from duckhui.errors import Error, OptionError, StoreError
 from duckhui.plan.source import is_file
+from duckhui.report.tables import visible
 
 _ROWS_SHOWN = 1000
 

@@ -8,15 +8,15 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from duckhui import calls
 from duckhui.cli import output as out
 from duckhui.cli.names import unknown_names
-from duckhui.display import visible
+from duckhui.engine import calls
 from duckhui.errors import OptionError
 from duckhui.files.options import ReadOptions
 from duckhui.plan import source
 from duckhui.plan.expressions import find_column
 from duckhui.plan.pipeline import identifier
+from duckhui.report.tables import visible
 from duckhui.request import Request, make_request
 
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike
 
+from duckhui.mining.coui.database import Log, exportable
 from duckhui.mining.jit import Array, helper, kernel, unsigned
-from duckhui.mining.layout import Log, exportable
 
 
 class Chapter(NamedTuple):

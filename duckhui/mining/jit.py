@@ -13,7 +13,7 @@ from numba.core import caching, cgutils, config, event
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from duckhui import progress
+from duckhui.runtime import progress
 
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -26,7 +26,11 @@ _OPTIONS: dict[str, Any] = {"nogil": True, "_nrt": False, "error_model": "numpy"
 
 
 def _sources_digest() -> str:
-    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    package = Path(__file__).parent.parent
+    paths = sorted(
+        path for own in ("mining", "execution") for path in (package / own).rglob("*.py")
+    )
+    sources = b"".join(path.read_bytes() for path in paths)
     return hashlib.sha256(sources + repr(vars(config)["BOUNDSCHECK"]).encode()).hexdigest()[:12]
 
 
@@ -117,7 +121,7 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
     announced = False
 
     def on_start(self, event: Any) -> None:
-        if not self.announced and event.data["dispatcher"].__module__.startswith(__package__):
+        if not self.announced and event.data["dispatcher"].__module__.startswith("duckhui."):
             self.announced = True
             progress.announce("compiling for this machine; later runs start at once")
 

@@ -7,7 +7,7 @@ import numpy as np
 from duckhui.mining.baskets import Baskets
 from duckhui.mining.itemsets import starts_of
 from duckhui.mining.jit import Array, helper, kernel
-from duckhui.watch import Watch
+from duckhui.runtime.budget import Budget
 
 _BURST = 1024  # sets between two looks at the clock
 
@@ -95,7 +95,9 @@ def holds(postings: Postings, item: int, basket: int) -> bool:
     return postings.baskets[low] == basket  # type: ignore[no-any-return]
 
 
-def count_covers(basket: Array, item: Array, starts: Array, members: Array, watch: Watch) -> Array:
+def count_covers(
+    basket: Array, item: Array, starts: Array, members: Array, budget: Budget
+) -> Array:
     """For each set `members[starts[i]:starts[i + 1]]`, the baskets whose lines have any of them.
 
     Items are numbered with the commonest first. In sorted order, neighbouring sets then share
@@ -111,7 +113,7 @@ def count_covers(basket: Array, item: Array, starts: Array, members: Array, watc
     cover = Cover.empty(int(basket.max(initial=0)) + 1, int(lengths.max(initial=0)))
     covered = np.empty(len(lengths), np.int64)
     for first in range(0, len(order), _BURST):
-        watch.check()
+        budget.check()
         _count_covers(postings, cover, starts, members, order[first : first + _BURST], covered)
     return covered
 

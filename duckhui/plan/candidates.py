@@ -7,12 +7,14 @@ from duckhui.plan.items import item_numbers
 from duckhui.plan.pipeline import Pipeline, limit_error
 from duckhui.plan.sales import Sales
 from duckhui.request import Request
-from duckhui.watch import TOO_MANY_CANDIDATES
+from duckhui.runtime.budget import TOO_MANY_CANDIDATES
 
 _SEARCH_ONLY = ("top_k", "min_lift", "min_bond", "min_all_confidence", "kind")
 _MOST_PAIRS = 100_000_000  # besides 50 for each line
 
-BUDGET = counting.Budget("50_000_000 + 20 * (SELECT count(*) FROM _hui_cells)", TOO_MANY_CANDIDATES)
+BUDGET = counting.LookupLimit(
+    "50_000_000 + 20 * (SELECT count(*) FROM _hui_cells)", TOO_MANY_CANDIDATES
+)
 
 
 def check_options(request: Request, algorithm: str) -> None:

@@ -18,7 +18,7 @@ SPELLED_TYPES = ("INTEGER", "BIGINT", "VARCHAR")
 
 
 def job_text(request: Request, binder: Binder) -> str:
-    """What a UDF needs to know besides its arrays. See `functions/jobs.py`."""
+    """What a UDF needs to know besides its arrays. See `engine/jobs.py`."""
     return literal(json.dumps([request.to_json(), binder.settings, binder.connection]))
 
 

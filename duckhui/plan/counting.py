@@ -14,14 +14,14 @@ STEPS = (
 USED_BY_SETS = "coalesce(item_id IN (SELECT unnest(items) FROM _hui_sets), false)"
 
 
-class Budget(NamedTuple):
+class LookupLimit(NamedTuple):
     """How many times counting may look an item up in a basket, and the error beyond that."""
 
     lookups: str
     message: str
 
 
-MEASURING = Budget(
+MEASURING = LookupLimit(
     "500_000_000",
     "Counting these itemsets would look up more than 500 million basket lines: "
     "ask for fewer or shorter ones, such as with top_k or max_length.",
@@ -34,7 +34,7 @@ def add_cells(pipeline: Pipeline, wanted: str = USED_BY_SETS) -> None:
 
 
 def add_counting(
-    sales: Sales, pipeline: Pipeline, budget: Budget = MEASURING, *, with_members: bool = False
+    sales: Sales, pipeline: Pipeline, budget: LookupLimit = MEASURING, *, with_members: bool = False
 ) -> None:
     """From _hui_sets, _hui_asked and _hui_cells to _hui_counts."""
     in_time = sales.in_time("set_id, hit.basket_id")

@@ -1,7 +1,7 @@
 """Items as numbers and back."""
 
-from duckhui.checks import ItemName
 from duckhui.plan.sales import Sales
+from duckhui.request.checks import ItemName
 
 _LABELLED_ITEMS = "_hui_items LEFT JOIN _hui_labels USING (item)"
 

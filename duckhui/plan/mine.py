@@ -6,7 +6,7 @@ from duckhui.plan.pipeline import limit_error
 from duckhui.plan.sales import Sales
 from duckhui.plan.scopes import add_whole_scopes, check_group_names
 from duckhui.plan.windows import WINDOW_COLUMNS, add_window_scopes
-from duckhui.watch import too_many_results
+from duckhui.runtime.budget import too_many_results
 
 RESULT_COLUMNS = {"itemset", "utility", "support", "share", "labels"}
 # 'auto' is not among them: the search is faster in every case of benchmarks/thui_paper.py.

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation, localcontext
 
-from duckhui.checks import ItemName, NestedItem
 from duckhui.errors import OptionError, coded
 from duckhui.plan.binder import decimal_scale, is_integer, is_nested, is_number, is_time
 from duckhui.plan.pipeline import literal, render
+from duckhui.request.checks import ItemName, NestedItem
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from duckhui.plan.pipeline import Pipeline, identifier, limit_error, literal
 from duckhui.plan.refusals import too_wide
 from duckhui.plan.units import Units
 from duckhui.request import Request
-from duckhui.watch import timed_out
+from duckhui.runtime.budget import timed_out
 
 _LINE = ("basket", "item", "utility")
 CLOCK = "epoch_ms(uuid_extract_timestamp(uuidv7())) / 1000::DOUBLE"  # now() stands still

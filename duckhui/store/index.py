@@ -44,7 +44,7 @@ def _build(bench: Workbench, sales: Sales, line_count: int) -> None:
     pipeline.add("index/sliced", slices=slices, order="ORDER BY slice" * (slices > 1))
     bench.keep(pipeline, "scale", "numbers", *["sliced"] * (slices > 1))
     for slice_ in range(slices):
-        bench.watch.say(f"{slice_ / slices:.0%} indexed")
+        bench.budget.say(f"{slice_ / slices:.0%} indexed")
         bench.run(pipeline.render("index/new_transactions", slice=slice_), pipeline)
     pipeline.add("search/labels")
     labelled = bool(sales.request.label)

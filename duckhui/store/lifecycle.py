@@ -8,8 +8,9 @@ from duckhui.errors import StoreError
 from duckhui.plan.catalog import FORMAT_VERSION, find_stored, schema_of
 from duckhui.plan.pipeline import literal, render
 from duckhui.request import Request
-from duckhui.store import index, migration, search_path, stream
+from duckhui.store import index, migration, search_path
 from duckhui.store.objects import create_objects, drop_objects
+from duckhui.store.stream.refresh import refresh as refresh_stream
 from duckhui.store.workbench import Report, Workbench
 
 
@@ -51,7 +52,7 @@ def _refresh(bench: Workbench, request: Request) -> Report:
         migration.upgrade_meta(bench, stored)
     now = "make_timestamp(epoch_us(now()))"  # in UTC, whatever the calendar
     bench.run(f"UPDATE {stored.schema}._hui_meta SET refreshed_at = {now}")
-    return (stream.refresh if stored.kind == "stream" else index.refresh)(bench, stored, request)
+    return (refresh_stream if stored.kind == "stream" else index.refresh)(bench, stored, request)
 
 
 def drop(bench: Workbench, request: Request) -> Report:

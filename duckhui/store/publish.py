@@ -16,7 +16,7 @@ from duckhui.files.replacing import beside, drafting, replacing, tokens_beside
 from duckhui.plan.catalog import STORAGE_VERSION, Stored, find_stored
 from duckhui.plan.pipeline import identifier, literal
 from duckhui.plan.source import is_database
-from duckhui.store.stream_layout import VIEWS, column_comments
+from duckhui.store.stream.layout import VIEWS, column_comments
 
 _PUBLISHED = "Published by duckhui, and replaced by the next publication."
 _MARK = ".duckhui"  # in a published folder that is no link

@@ -16,8 +16,8 @@ from duckhui.plan.catalog import Stored
 from duckhui.plan.digests import fingerprint_query
 from duckhui.plan.pipeline import Pipeline, literal
 from duckhui.plan.sales import Sales, read_sales
+from duckhui.runtime.budget import Budget
 from duckhui.store import search_path
-from duckhui.watch import Watch
 
 _ZONED = "TIMESTAMP WITH TIME ZONE"
 _UNSEEN = (
@@ -40,19 +40,19 @@ class Workbench:
         self,
         cursor: DuckDBPyConnection,
         binder: Binder,
-        watch: Watch,
+        budget: Budget,
         caller: Settings,
         fingerprint: str,
         callers_search_path: str,
     ) -> None:
         """`fingerprint` is of the source as the caller sees it, through its search path."""
-        self._cursor, self.binder, self.watch = cursor, binder, watch
+        self._cursor, self.binder, self.budget = cursor, binder, budget
         self.caller, self._callers_fingerprint = caller, fingerprint
         self.callers_search_path = callers_search_path
         self._numbers = itertools.count()
 
     def run(self, statement: str, pipeline: Pipeline | None = None) -> list[Any]:
-        self.watch.check()
+        self.budget.check()
         return self._cursor.execute(
             pipeline.finish_with(statement) if pipeline else statement
         ).fetchall()

@@ -1,0 +1,1 @@
+"""All that leans on DuckDB's Python client: macros, the probe, UDFs and calls from Python."""

@@ -1,0 +1,1 @@
+"""The UDFs: Arrow values in, a kernel or a refresh, and rows out."""

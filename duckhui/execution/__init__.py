@@ -1,0 +1,1 @@
+"""Mining more baskets than fit in memory: partition, mine each partition, merge."""

@@ -1,0 +1,103 @@
+"""Cutting the baskets of a range of items out of a batch of baskets."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from duckhui.mining.baskets import Baskets
+from duckhui.mining.constraints import Constraints
+from duckhui.mining.coui.actions import KEEP
+from duckhui.mining.coui.database import BRANCH, Forest, Scratch
+from duckhui.mining.coui.projection import merge_suffixes
+from duckhui.mining.coui.ranking import Excerpt, Ranker
+from duckhui.mining.itemsets import places_of, starts_of
+from duckhui.mining.jit import Array, kernel, unsigned
+
+
+def concatenate(parts: Sequence[Baskets]) -> Baskets:
+    return Baskets(
+        starts_of(
+            np.concatenate([np.empty(0, np.int64), *(np.diff(part.starts) for part in parts)])
+        ),
+        np.concatenate([np.empty(0, np.uint32), *(part.items for part in parts)]),
+        np.concatenate([np.empty(0, np.int64), *(part.units for part in parts)]),
+        np.concatenate([np.empty(0, np.uint32), *(part.weights for part in parts)]),
+    )
+
+
+def select(batch: Baskets, rows: Array, ranks: Array, lowest_rank: int) -> Baskets:
+    """These baskets, with only their items of `lowest_rank` and above. Empty ones are left out."""
+    room = int((batch.starts[rows + 1] - batch.starts[rows]).sum()) + 1
+    starts = np.zeros(len(rows) + 1, np.int64)
+    cut = Baskets(starts, np.empty(room, np.uint32), np.empty(room, np.int64), batch.weights[rows])
+    count = _select(batch, rows, ranks, lowest_rank, cut)
+    lines = starts[count]
+    used = (starts[: count + 1], cut.items[:lines], cut.units[:lines], cut.weights[:count])
+    return Baskets(*(array if 2 * lines > room else array.copy() for array in used))
+
+
+@kernel
+def _select(batch: Baskets, rows: Array, ranks: Array, lowest_rank: int, cut: Baskets) -> int:
+    top = count = 0
+    for index in range(len(rows)):
+        for line in range(batch.starts[rows[index]], batch.starts[rows[index] + 1]):
+            item = batch.items[unsigned(line)]
+            cut.items[unsigned(top)], cut.units[unsigned(top)] = item, batch.units[unsigned(line)]
+            top += ranks[item] >= lowest_rank
+        if top > cut.starts[count]:
+            cut.starts[count + 1], cut.weights[count] = top, cut.weights[index]
+            count += 1
+    return count
+
+
+def rows_by_range(batch: Baskets, range_of_item: Array) -> Iterator[tuple[int, Array]]:
+    """Each range with the baskets that hold any of its items. Items of range -1 are in none."""
+    ranges = range_of_item[batch.items]
+    lines = np.flatnonzero(ranges >= 0)
+    rows = np.repeat(np.arange(batch.size), np.diff(batch.starts))[lines]
+    keys = np.sort(ranges[lines] << 32 | rows)
+    keys = keys[np.diff(keys, prepend=-1) > 0]
+    for own in np.split(keys, np.flatnonzero(np.diff(keys >> 32)) + 1):
+        if len(own):
+            yield int(own[0] >> 32), own & 0xFFFFFFFF
+
+
+@kernel
+def add_volumes(batch: Baskets, ranks: Array, whole: bool, own: Array, volumes: Array) -> None:
+    """Add to each rank the lines of its tree: its baskets from it on or, if asked, `whole`."""
+    for basket in range(len(batch.weights)):
+        length = 0
+        for line in range(batch.starts[basket], batch.starts[basket + 1]):
+            own[length] = ranks[batch.items[line]]
+            length += own[length] >= 0
+        for index in range(length):
+            later = 0
+            for other in range(length):
+                later += own[other] >= own[index]
+            volumes[own[index]] += length if whole else later
+
+
+def merge_identical(baskets: Baskets, excerpt: Excerpt) -> Baskets:
+    """One basket for all that agree from the range's first item on, as in the COUI tree."""
+    census, forest = Ranker(len(excerpt.ranks), np.empty(0, np.uint32)).rank(
+        baskets, Constraints(), excerpt
+    )
+    count = len(forest.suffixes)
+    scratch = Scratch.empty(len(census.items), count)
+    scratch.fates[:], scratch.touched[:] = KEEP, np.arange(len(scratch.touched))
+    merged = Forest.empty(len(forest.items) + 1, 0)
+    everything = np.array([(0, 0, 0, 0, count)], BRANCH)
+    rows = scratch.rows[: _merge(forest, everything, census.first_rank, scratch, merged)]
+    lengths = (rows["stop"] - rows["first"]).astype(np.int64)
+    places = places_of(rows["first"], lengths)
+    numbers = census.items["number"][merged.items[places]]
+    return Baskets(starts_of(lengths), numbers, merged.units[places], rows["weight"].copy())
+
+
+@kernel
+def _merge(forest: Forest, branch: Array, first_rank: int, scratch: Scratch, merged: Forest) -> int:
+    for index in range(len(forest.suffixes)):
+        suffix = forest.suffixes[index]
+        while forest.items[suffix.live] < first_rank:
+            suffix.live += 1
+    return merge_suffixes(forest, branch[0], len(scratch.fates), 1, scratch, merged, 0)[1]

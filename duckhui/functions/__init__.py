@@ -1,1 +1,0 @@
-"""The macros and UDFs that join DuckDB to the planner and the kernels."""

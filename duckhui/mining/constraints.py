@@ -1,0 +1,72 @@
+"""What one search must find, in the search's own terms."""
+
+from fractions import Fraction
+from typing import NamedTuple
+
+from duckhui.request import Request
+
+# All utilities together stay under 2**62, so these are beyond any sum and still safe to add to.
+LOWEST = -(2**62)
+UNLIMITED = 2**62
+
+ALL, CLOSED, MAXIMAL = range(3)
+
+
+class Constraints(NamedTuple):
+    """Utilities are scaled integers and supports are counts. Zero switches a ratio off."""
+
+    min_utility: int = LOWEST + 1
+    min_support: int = 1
+    min_length: int = 1
+    max_length: int = UNLIMITED
+    top_k: int = 0
+    kind: int = ALL
+    min_lift: float = 0.0
+    min_bond: float = 0.0
+    min_all_confidence: float = 0.0
+    # An itemset must yield a rule that passes these two.
+    min_rule_confidence: float = 0.0
+    min_rule_lift: float = 0.0
+    # The required items are the rule's antecedent, so none of them can be its consequent.
+    fixed_antecedent: bool = False
+
+    @property
+    def filters_rules(self) -> bool:
+        return self.min_rule_confidence > 0 or self.min_rule_lift > 0
+
+    @property
+    def limits_affinity(self) -> bool:
+        return self.min_bond > 0 or self.min_all_confidence > 0
+
+
+def constraints_of(request: Request) -> Constraints:
+    """The part of the constraints that all scopes share."""
+    top_k = request.top_k or 0
+    constraints = Constraints(
+        min_length=request.lengths[0],
+        max_length=request.lengths[1],
+        # A larger k cuts off nothing that max_results allows, and would only put off its error.
+        top_k=top_k if top_k <= request.max_results else 0,
+        kind={"all": ALL, "closed": CLOSED, "maximal": MAXIMAL}[request.kind],
+        min_lift=_ratio(request.min_lift),
+        min_bond=_ratio(request.min_bond),
+        min_all_confidence=_ratio(request.min_all_confidence),
+    )
+    return _for_rules(request, constraints) if request.function == "hui_rules" else constraints
+
+
+def _for_rules(request: Request, constraints: Constraints) -> Constraints:
+    constraints = constraints._replace(min_lift=0.0)
+    named_in_full = request.antecedent and set(request.containing) - set(request.antecedent)
+    if named_in_full or constraints.kind == MAXIMAL:
+        return constraints
+    # The best k rules come from the best k itemsets among those that yield any rule.
+    return constraints._replace(
+        min_rule_confidence=_ratio(request.min_confidence),
+        min_rule_lift=_ratio(request.min_lift),
+        fixed_antecedent=bool(request.antecedent),
+    )
+
+
+def _ratio(value: Fraction | None) -> float:
+    return float(value or 0)

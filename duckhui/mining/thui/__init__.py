@@ -1,0 +1,1 @@
+"""THUI-Mine's cumulative filter and candidate join. Its counting is SQL."""

@@ -1,0 +1,95 @@
+"""THUI-Mine's cumulative filter: the pairs that can be part of a window's result.
+
+A pair enters in a partition where its TWU reaches the quota, and stays while its TWU since then
+reaches the quota of every partition since then. A pair that is out at the end has missed the quota
+in each stretch of the window, so it misses the window's threshold too.
+
+That proof needs the stretches to start at the window's first partition. So when the window slides,
+a pair's run is replayed from its stored TWUs. The paper subtracts the retired partition instead,
+and loses results.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from duckhui.errors import LimitError
+from duckhui.mining.coui.database import record
+from duckhui.mining.jit import Array, helper, kernel
+from duckhui.runtime.budget import MOST_CANDIDATES, TOO_MANY_CANDIDATES, Budget
+
+SURVIVOR = record(window=np.int64, row=np.int64, twu=np.int64)  # It entered at `row`.
+_BURST = 4096  # pairs between two looks at the clock
+
+
+class Windows(NamedTuple):
+    """Window w is the partitions [firsts[w], stops[w]). Both rise with w."""
+
+    firsts: Array
+    stops: Array
+    quotas: Array
+
+
+def slide(pairs: Array, partitions: Array, twus: Array, windows: Windows, budget: Budget) -> Array:
+    """The survivors of every window, from rows that give a pair's TWU in one partition."""
+    order = np.lexsort((partitions, pairs))
+    pairs, partitions, twus = pairs[order], partitions[order], twus[order]
+    edges = np.append(np.unique(pairs, return_index=True)[1], len(pairs))
+    # The first window that each row's partition is added to.
+    arrivals = np.searchsorted(windows.stops, partitions, side="right")
+    survivors, count = np.empty(MOST_CANDIDATES, SURVIVOR), 0
+    for first in range(0, len(edges), _BURST):
+        budget.check()
+        burst = edges[first : first + _BURST + 1]
+        count = _slide(burst, partitions, twus, arrivals, windows, survivors, count)
+        if count < 0:
+            raise LimitError(TOO_MANY_CANDIDATES)
+    survivors = survivors[:count]
+    survivors["row"] = order[survivors["row"]]
+    return survivors
+
+
+@kernel
+def _slide(
+    edges: Array, partitions: Array, twus: Array, arrivals: Array, windows: Windows,
+    survivors: Array, count: int,
+) -> int:  # fmt: skip
+    for pair in range(len(edges) - 1):
+        # The pair's rows [oldest, newest) are inside the window.
+        oldest = newest = edges[pair]
+        stop, window = edges[pair + 1], 0
+        while oldest < stop:
+            window = max(window, arrivals[oldest])
+            if window >= len(windows.firsts):
+                break
+            while oldest < stop and partitions[oldest] < windows.firsts[window]:
+                oldest += 1
+            while newest < stop and partitions[newest] < windows.stops[window]:
+                newest += 1
+            entry, twu = _replay(partitions, twus, oldest, newest, windows, window)
+            if entry >= 0:
+                if count == len(survivors):
+                    return -1
+                survivor = survivors[count]
+                survivor.window, survivor.row, survivor.twu = window, entry, twu
+                count += 1
+            window += 1
+    return count
+
+
+@helper
+def _replay(
+    partitions: Array, twus: Array, oldest: int, newest: int, windows: Windows, window: int
+) -> tuple[int, int]:
+    """The row at which a pair last entered the filter and its TWU since, or -1 if it is out."""
+    quota = windows.quotas[window]
+    entry, twu = -1, 0
+    for row in range(oldest, newest):
+        if entry < 0:
+            entry, twu = row, 0
+        twu += twus[row]
+        # It must last through the partitions without it, up to its next row or the window's end.
+        until = partitions[row + 1] if row + 1 < newest else windows.stops[window]
+        if twu < quota * (until - partitions[entry]):
+            entry = -1
+    return entry, twu

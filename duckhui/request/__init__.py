@@ -1,0 +1,264 @@
+"""Every option and every function, defined once. Macros, keywords and flags all come from here."""
+
+import dataclasses
+import difflib
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from duckhui.errors import OptionError
+from duckhui.request import checks
+from duckhui.request.checks import ItemName, NestedItem
+from duckhui.runtime.budget import DEFAULT_MAX_RESULTS
+
+
+def _option(check: checks.Check, help: str, default: Any = None) -> Any:
+    return dataclasses.field(default=default, metadata={"check": check, "help": help})
+
+
+@dataclass(frozen=True)
+class Request:
+    """One call, checked. Build it with `make_request`."""
+
+    function: str
+
+    source: str = _option(checks.text, "A table, view, file, glob or query in parentheses.")
+    basket: str = _option(checks.text, "The column or expression that names the basket.", "basket")
+    item: str = _option(checks.text, "The column or expression that names the item.", "item")
+    utility: str = _option(checks.text, "What a line earns, such as 'qty * price'.", "utility")
+    label: str | None = _option(checks.text, "A column of display names for the items.")
+    nulls: str = _option(
+        checks.choice("error", "skip"), "What a row with a NULL does: error or skip.", "error"
+    )
+    excluding: tuple[ItemName, ...] = _option(checks.items, "Items whose lines are ignored.", ())
+    group_by: tuple[str, ...] = _option(checks.texts, "Columns whose groups are mined alone.", ())
+
+    min_utility: Fraction | None = _option(checks.amount, "Earn at least this amount.")
+    min_share: Fraction | None = _option(checks.fraction, "Earn this fraction of the net total.")
+    top_k: int | None = _option(checks.count, "Only this many, the best first.")
+    min_support: Fraction | None = _option(
+        checks.count_or_fraction, "Be in this many baskets or, below 1, this fraction of them."
+    )
+    min_length: int | None = _option(checks.count, "Have at least this many items.")
+    max_length: int | None = _option(checks.count, "Have at most this many items.")
+    containing: tuple[ItemName, ...] = _option(checks.items, "Items that must all be present.", ())
+    min_lift: Fraction | None = _option(
+        checks.amount, "Have this lift: P(itemset) over the product of its items' P."
+    )
+    min_bond: Fraction | None = _option(
+        checks.fraction, "Be in this fraction of the baskets that hold any member."
+    )
+    min_all_confidence: Fraction | None = _option(
+        checks.fraction, "Be in this fraction of the baskets of the commonest member."
+    )
+    kind: str = _option(
+        checks.choice("all", "closed", "maximal"), "Which itemsets: all, closed or maximal.", "all"
+    )
+    algorithm: str = _option(
+        checks.choice("auto", "coui", "thui", "two_phase"), "auto, coui, thui or two_phase.", "auto"
+    )
+    max_results: int = _option(
+        checks.count, "More rows than this is an error.", DEFAULT_MAX_RESULTS
+    )
+    timeout: Fraction | None = _option(checks.amount, "More seconds than this is an error.")
+
+    itemsets: str = _option(checks.text, "A relation with a column `itemset`.")
+    itemset: tuple[ItemName, ...] = _option(checks.items, "The items that a basket must hold.", ())
+    antecedent: tuple[ItemName, ...] = _option(
+        checks.items, "Only rules from exactly these items.", ()
+    )
+    min_confidence: Fraction | None = _option(
+        checks.fraction, "The rule holds in this fraction of the antecedent's baskets."
+    )
+
+    ts: str | None = _option(checks.text, "The column or expression with the time of a line.")
+    slide: int | str | None = _option(
+        checks.span, "The step between windows: '1 week', or baskets."
+    )
+    width: int | str | None = _option(checks.span, "A window's length, a multiple of the slide.")
+
+    name: str = _option(checks.text, "The name of the stream or index, and of its schema.")
+    since: str | None = _option(checks.moment, "Leave windows that start before this as stored.")
+    rebuild: bool = _option(checks.flag, "Mine all again, even if that erases history.", False)
+
+    @property
+    def groups(self) -> dict[str, str]:
+        return {f"group_{number}": text for number, text in enumerate(self.group_by, start=1)}
+
+    @property
+    def roles(self) -> dict[str, str]:
+        """Each column that the plan works with, and the user's text for it."""
+        texts = {role: getattr(self, role) for role in ("basket", "item", "utility", "ts", "label")}
+        return {role: text for role, text in texts.items() if text} | self.groups
+
+    @property
+    def lengths(self) -> tuple[int, int]:
+        """The fewest and the most items that an itemset to be mined can have."""
+        if self.antecedent:
+            return len(self.antecedent) + 1, len(self.antecedent) + 1
+        shortest = 2 if self.function == "hui_rules" else 1
+        return max(shortest, self.min_length or 1), self.max_length or 2**62
+
+    def arguments(self) -> dict[str, Any]:
+        """The options that are not at their defaults."""
+        values = {name: getattr(self, name) for name in OPTIONS}
+        return {name: value for name, value in values.items() if value != OPTIONS[name].default}
+
+    def to_json(self) -> str:
+        arguments = {"function": self.function, **self.arguments()}
+        return json.dumps(arguments, default=_to_json)
+
+    @staticmethod
+    def from_json(text: str) -> "Request":
+        arguments = json.loads(text, object_hook=_from_json)
+        return make_request(arguments.pop("function"), arguments)
+
+
+def _to_json(value: Fraction | NestedItem) -> Any:
+    return {"nested": value.text} if isinstance(value, NestedItem) else _json_number(value)
+
+
+def _from_json(value: dict[str, Any]) -> Any:
+    if "nested" in value:
+        return NestedItem(value["nested"])
+    return Fraction(value["fraction"]) if "fraction" in value else value
+
+
+def _json_number(number: Fraction) -> Any:
+    """As plain as it can be without a change of value."""
+    if number.denominator == 1:
+        return int(number)
+    if float(number) > 0 and checks.amount(float(number)) == number:
+        return float(number)
+    return {"fraction": str(number)}
+
+
+class Option(NamedTuple):
+    check: checks.Check
+    help: str
+    default: Any
+
+
+OPTIONS = {
+    field.name: Option(field.metadata["check"], field.metadata["help"], field.default)
+    for field in dataclasses.fields(Request)
+    if field.metadata
+}
+
+
+class Function(NamedTuple):
+    positional: tuple[str, ...]
+    keywords: tuple[str, ...]
+
+
+_INPUT = ("basket", "item", "utility", "label", "nulls", "excluding", "group_by")
+THRESHOLDS = ("min_utility", "min_share", "top_k", "min_support")
+_SEARCH = (
+    *THRESHOLDS,
+    *("min_length", "max_length", "containing", "min_lift", "min_bond", "min_all_confidence"),
+    *("kind", "algorithm", "max_results", "timeout"),
+)
+_WINDOWS = (*_INPUT, "ts", "slide", "width", *_SEARCH)
+
+
+def _without(names: Iterable[str], *unwanted: str) -> tuple[str, ...]:
+    return tuple(name for name in names if name not in unwanted)
+
+
+FUNCTIONS = {
+    "hui_mine": Function(("source",), (*_INPUT, *_SEARCH)),
+    "hui_score": Function(("source", "itemsets"), _INPUT),
+    "hui_baskets": Function(("source", "itemset"), _without(_INPUT, "label")),
+    "hui_rules": Function(("source",), (*_INPUT, *_SEARCH, "antecedent", "min_confidence")),
+    "hui_windows": Function(("source",), _WINDOWS),
+    "hui_changes": Function(("source",), _WINDOWS),
+    "hui_filter": Function(("source",), _WINDOWS),
+    "hui_candidates": Function(("source",), _WINDOWS),
+    "hui_create_stream": Function(("name", "source"), _WINDOWS),
+    "hui_create_index": Function(("name", "source"), _without(_INPUT, "group_by")),
+    "hui_mine_index": Function(("name",), _without((*_INPUT, *_SEARCH), "group_by", "algorithm")),
+    "hui_refresh": Function(("name",), ("since", "rebuild")),
+    "hui_drop": Function(("name",), ()),
+    "hui_list": Function((), ()),
+    "to_spmf": Function(("source",), _without(_INPUT, "group_by")),  # not in SQL
+}
+
+
+def make_request(function: str, arguments: Mapping[str, Any]) -> Request:
+    """Check the arguments of a call, alone and against each other. None means 'not given'."""
+    positional, keywords = FUNCTIONS[function]
+    values = {}
+    for name, value in arguments.items():
+        if name not in positional + keywords:
+            raise OptionError(f"{function} has no option {name}{suggest(name, keywords)}")
+        if value is not None:
+            values[name] = checked(name, OPTIONS[name].check, value)
+    for name in positional:
+        if not values.get(name):
+            raise OptionError(f"{function} needs its argument {name}. {OPTIONS[name].help}")
+    request = Request(function, **values)
+    _check_together(request, keywords)
+    return request
+
+
+def checked(name: str, check: checks.Check, value: Any) -> Any:
+    try:
+        return check(value)
+    except checks.WantedError as wanted:
+        shown = repr(value) if isinstance(value, str) else str(value)
+        raise OptionError(f"{name} must be {wanted}, not {shown[:80]}.") from None
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """The end of a sentence about an unknown name."""
+    folded = {each.casefold(): each for each in known}
+    nearest = difflib.get_close_matches(name.casefold(), folded, n=1)
+    return f"; did you mean {folded[nearest[0]]!r}?" if nearest else "."
+
+
+def _check_together(request: Request, keywords: tuple[str, ...]) -> None:
+    given = request.arguments()
+    if "top_k" in keywords and not given.keys() & {*THRESHOLDS, "antecedent"}:
+        raise OptionError(
+            "Say what to return with min_utility, min_share, top_k or min_support; "
+            "top_k := 20 is a good start."
+        )
+    for name in ("containing", "antecedent", "itemset"):
+        for item in set(getattr(request, name)) & set(request.excluding):
+            raise OptionError(f"{item!r} is in both {name} and excluding: take it out of one.")
+    if request.kind == "maximal" and request.top_k:
+        raise OptionError("kind := 'maximal' cannot go with top_k: use a threshold, or 'closed'.")
+    _check_lengths(request)
+    if "slide" in keywords:
+        _check_windows(request)
+    elif request.algorithm == "thui":
+        raise OptionError("algorithm := 'thui' mines windows only: use hui_windows, or 'coui'.")
+
+
+def _check_lengths(request: Request) -> None:
+    least = {"min_length": request.min_length or 1, "containing": len(request.containing)}
+    most = {"max_length": request.max_length}
+    if request.function == "hui_rules":
+        least["a rule"] = 2
+    if request.antecedent:
+        least["antecedent"] = most["antecedent"] = len(request.antecedent) + 1
+    for low_name, low in least.items():
+        for high_name, high in most.items():
+            if high and low > high:
+                raise OptionError(
+                    f"{low_name} needs {low} items but {high_name} allows {high}: change one."
+                )
+
+
+def _check_windows(request: Request) -> None:
+    if request.slide is None or request.width is None:
+        raise OptionError(
+            "Windows need slide and width: both intervals, such as '1 week' and '4 weeks', "
+            "or both numbers of baskets."
+        )
+    if isinstance(request.slide, int) != isinstance(request.width, int):
+        raise OptionError("slide and width must both be intervals or both be numbers of baskets.")
+    if isinstance(request.slide, str) and request.ts is None:
+        raise OptionError("Windows by time need ts, the column that holds the time of a line.")

@@ -1,0 +1,1 @@
+"""What a running job must heed: its budget, Ctrl-C, and whoever watches its progress."""

@@ -1,0 +1,1 @@
+"""Streams: the result of hui_windows, stored and kept current."""

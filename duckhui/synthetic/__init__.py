@@ -1,0 +1,1 @@
+"""Generated sales, for tests and benchmarks."""
