@@ -12,7 +12,7 @@ from test_known_answers import assert_answer, cases
 
 import duckhui
 from duckhui.engine.udfs import index
-from duckhui.execution.pipeline import RangeTask
+from duckhui.execution import tasks as execution
 from duckhui.plan.binder import Settings
 
 
@@ -25,13 +25,17 @@ def limit_lines(monkeypatch, con, lines):
 @pytest.fixture
 def tasks(monkeypatch):
     """The range tasks that have run, each from a pickled copy, as on another machine."""
-    ran, run = [], RangeTask.run
+    ran, mine, load = [], execution.mine_partition, execution._load
 
-    def run_copy(task, watch):
-        ran.append(len(task.scope.baskets.items))
-        return run(pickle.loads(pickle.dumps(task)), watch)
+    def mine_copy(task, baskets, budget):
+        return mine(*pickle.loads(pickle.dumps((task, list(baskets)))), budget)
 
-    monkeypatch.setattr(RangeTask, "run", run_copy)
+    def measured(task, baskets):
+        ran.append(len((loaded := load(task, baskets)).items))
+        return loaded
+
+    monkeypatch.setattr(execution, "mine_partition", mine_copy)
+    monkeypatch.setattr(execution, "_load", measured)
     return ran
 
 

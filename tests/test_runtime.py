@@ -211,13 +211,13 @@ def test_a_timeout_does_not_wait_for_the_root_of_a_large_search(con, compiled, m
 
     released, planted = threading.Event(), []
     monkeypatch.setattr(coui, "_MANY_LINES", 1)
-    plant = coui.Walker.plant
+    plant = coui.SearchState.expand_root
 
     def slow_plant(*arguments):
         planted.append(released.wait(20))
         return plant(*arguments)
 
-    monkeypatch.setattr(coui.Walker, "plant", slow_plant)
+    monkeypatch.setattr(coui.SearchState, "expand_root", slow_plant)
     with pytest.raises(duckhui.LimitError, match="timeout"):
         duckhui.mine("(SELECT 1 basket, 1 item, 1 utility)", con=con, top_k=1, timeout=1)
     assert planted == []

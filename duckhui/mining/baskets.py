@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from duckhui.mining.jit import Array, frozen, kernel, unsigned
+from duckhui.mining.helpers import Array, unsigned
+from duckhui.mining.jit import frozen, kernel
 from duckhui.mining.numbering import number_keys
 
 _LIKELY_BASKETS = 200_000  # More runs than that may as well be shuffled lines.

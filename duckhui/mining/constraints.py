@@ -29,14 +29,7 @@ class Constraints(NamedTuple):
     min_rule_lift: float = 0.0
     # The required items are the rule's antecedent, so none of them can be its consequent.
     fixed_antecedent: bool = False
-
-    @property
-    def filters_rules(self) -> bool:
-        return self.min_rule_confidence > 0 or self.min_rule_lift > 0
-
-    @property
-    def limits_affinity(self) -> bool:
-        return self.min_bond > 0 or self.min_all_confidence > 0
+    has_item_range: bool = False  # See `objectives/item_range.py`.
 
 
 def constraints_of(request: Request) -> Constraints:

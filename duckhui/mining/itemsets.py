@@ -1,4 +1,4 @@
-"""Results: as the search logs them, and spelled out as sorted lists."""
+"""Results: as the search logs them, and decoded as sorted lists."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,14 +7,15 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from duckhui.mining.coui.database import Log, exportable
-from duckhui.mining.jit import Array, helper, kernel, unsigned
+from duckhui.mining.helpers import Array, helper, unsigned
+from duckhui.mining.jit import kernel
 
 
-class Chapter(NamedTuple):
-    """A stretch of one walker's log that can be read alone."""
+class ResultBlock(NamedTuple):
+    """A stretch of one state's log that can be read alone."""
 
     log: Log
-    item_count: int  # once spelled out
+    item_count: int  # once decoded
 
     @property
     def size(self) -> int:
@@ -87,41 +88,41 @@ def places_of(firsts: Array, lengths: Array) -> Array:
     return np.repeat(firsts - starts[:-1], lengths) + np.arange(starts[-1])  # type: ignore[no-any-return]
 
 
-def spell_out(chapter: Chapter) -> Itemsets:
-    into = Itemsets.blank(chapter.size, chapter.item_count)
-    spell_into(into, chapter, None, 0, 0)
+def decode(block: ResultBlock) -> Itemsets:
+    into = Itemsets.blank(block.size, block.item_count)
+    decode_into(into, block, None, 0, 0)
     return into
 
 
-def spell_into(into: Itemsets, chapter: Chapter, codes: Array | None, row: int, at: int) -> None:
-    """Write a chapter's itemsets from `row` on, and their items from `at` on.
+def decode_into(into: Itemsets, block: ResultBlock, codes: Array | None, row: int, at: int) -> None:
+    """Write a block's itemsets from `row` on, and their items from `at` on.
 
     An item is written as `codes[number]` if those are given, and they rise with the number.
     """
-    found, numbers = chapter.log
+    found, numbers = block.log
     items = numbers if codes is None else codes.take(numbers)
-    path = np.empty(len(items) + 1, items.dtype)
-    _spell(found, items, into, row, at, path, np.empty_like(path))
+    prefix = np.empty(len(items) + 1, items.dtype)
+    _decode(found, items, into, row, at, prefix, np.empty_like(prefix))
 
 
 @kernel
-def _spell(
-    log: Array, items: Array, into: Itemsets, row: int, at: int, path: Array, ordered: Array
+def _decode(
+    log: Array, items: Array, into: Itemsets, row: int, at: int, prefix: Array, ordered: Array
 ) -> None:
-    # All of the path but its last item is kept in order, which is cheaper than sorting each itemset.
+    # All of the prefix but its last item is kept in order, which is cheaper than sorting each itemset.
     held = read = 0
     for index in range(len(log)):
         found = log[index]
         while held > min(found.shared, found.length - 1):
             held -= 1
-            _remove(ordered, held, path[held])
+            _remove(ordered, held, prefix[held])
         for place in range(found.shared, found.length):
-            path[place] = items[unsigned(read)]
+            prefix[place] = items[unsigned(read)]
             read += 1
         while held < found.length - 1:
-            _insert(ordered, held, path[held], ordered, 0)
+            _insert(ordered, held, prefix[held], ordered, 0)
             held += 1
-        _insert(ordered, held, path[held], into.items, at)
+        _insert(ordered, held, prefix[held], into.items, at)
         at += held + 1
         into.utilities[row + index], into.supports[row + index] = found.utility, found.support
         into.starts[row + index + 1] = at

@@ -2,23 +2,17 @@
 
 import contextlib
 import hashlib
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
-import numpy as np
 from llvmlite import ir
 from numba.core import caching, cgutils, config, event
-from numba.extending import intrinsic
-from numpy.typing import NDArray
+from numba.extending import intrinsic, register_jitable
 
+from duckhui.mining import helpers
+from duckhui.mining.helpers import Array, Function
 from duckhui.runtime import progress
-
-Array = NDArray[Any]
-Function = TypeVar("Function", bound=Callable[..., Any])
-
-MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 # Kernels never allocate, so they need no reference counts, which would cost more than a small
 # node of the search does. Python allocates every array and passes it in.
@@ -68,29 +62,7 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
-def helper(function: Function) -> Function:
-    """Compile a function that only kernels call, into the body of its caller."""
-    options = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(Function, numba.njit(**options, **_OPTIONS)(function))
-
-
-@helper
-def unsigned(index: Any) -> int:
-    """For a hot loop's index. Numba tests a signed one for being negative at each use."""
-    return np.uint32(index)  # type: ignore[return-value]
-
-
-@helper
-def signed(value: Any) -> int:
-    """Numba turns an unsigned value that meets a signed one into a float."""
-    return np.int64(value)  # type: ignore[return-value]
-
-
-@helper
-def scatter(key: Any, bits: int) -> int:
-    """A key's slot in a hash table of 2 ** bits."""
-    mixed = np.uint64(key) * MIXER
-    return unsigned((mixed ^ mixed >> np.uint64(32)) * MIXER >> np.uint64(64 - bits))
+helpers.register_with(register_jitable(forceinline=True, no_cfunc_wrapper=True, **_OPTIONS))
 
 
 def frozen(values: Array) -> Array:

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from duckhui.mining.jit import Array, frozen, kernel, scatter, unsigned
+from duckhui.mining.helpers import Array, scatter, unsigned
+from duckhui.mining.jit import frozen, kernel
 
 
 class Numbering(NamedTuple):

@@ -1,6 +1,6 @@
 """Sorting inside kernels, where nothing may allocate."""
 
-from duckhui.mining.jit import Array, helper
+from duckhui.mining.helpers import Array, helper
 
 
 @helper

@@ -3,7 +3,7 @@
 import pyarrow as pa
 
 from duckhui.engine import arrays
-from duckhui.mining.postings import count_covers
+from duckhui.mining.covers import count_covers
 from duckhui.runtime.budget import Budget
 
 

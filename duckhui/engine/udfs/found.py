@@ -5,7 +5,7 @@ import pyarrow as pa
 
 from duckhui.engine import arrays
 from duckhui.mining.coui.run import Mined
-from duckhui.mining.jit import Array
+from duckhui.mining.helpers import Array
 
 
 def codes_of(dictionary: pa.Array) -> Array:

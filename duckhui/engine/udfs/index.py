@@ -12,7 +12,8 @@ from duckhui.engine.binders import first_row
 from duckhui.engine.jobs import read_job
 from duckhui.engine.udfs.found import found_rows
 from duckhui.errors import LimitError, StoreError
-from duckhui.execution.pipeline import StoredBaskets, mine_in_ranges
+from duckhui.execution.partition import StoredBaskets
+from duckhui.execution.pipeline import Pipeline
 from duckhui.mining.baskets import Baskets
 from duckhui.mining.constraints import constraints_of
 from duckhui.mining.coui.run import Mined
@@ -25,14 +26,14 @@ _BATCH_LINES = 1_000_000
 
 def search_index(
     job_text: pa.ChunkedArray,
-    hopeful: pa.ChunkedArray,
+    promising: pa.ChunkedArray,
     scope: pa.ChunkedArray,
     required: pa.ChunkedArray,
     fingerprint: pa.ChunkedArray,
     started: pa.ChunkedArray,
 ) -> pa.Array:
     job = read_job(job_text, started)
-    numbers, positions, frequencies = arrays.fields(hopeful)
+    numbers, positions, frequencies = arrays.fields(promising)
     basket_count, min_utility, min_support = (int(each[0]) for each in arrays.fields(scope))
     if basket_count >= 2**32:
         raise LimitError("An index can be mined up to 4 billion baskets: index a part of the data.")
@@ -52,14 +53,13 @@ def search_index(
         supports[numbers] = frequencies
         batch = min(_BATCH_LINES, capacity // 4) * basket_count // max(line_count, 1) + 1
         scan = partial(_scan, cursor, stored.schema, batch)
-        itemsets = mine_in_ranges(
+        itemsets = Pipeline(
             StoredBaskets(scan, ranks, supports, basket_count),
-            constraints,
             arrays.to_numpy(arrays.elements(required)),
             capacity,
             job.settings.temp_directory,
             job.budget,
-        )
+        ).mine(constraints)
     return found_rows(Mined(itemsets, np.zeros(itemsets.size, np.uint32)))
 
 

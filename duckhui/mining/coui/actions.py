@@ -1,58 +1,33 @@
-"""The second step at a node: settling the fate of each item from its tally."""
-
-from typing import NamedTuple
+"""The second step at a node: settling the action of each item from its tally."""
 
 import numpy as np
 
+from duckhui.mining import objectives
 from duckhui.mining.constraints import Constraints
 from duckhui.mining.coui.database import Scratch
 from duckhui.mining.coui.local_utility import Totals
-from duckhui.mining.coui.ranking import Census
-from duckhui.mining.jit import Array, helper
-from duckhui.mining.postings import Cover, count_uncovered
+from duckhui.mining.coui.ranking import ItemStatistics
+from duckhui.mining.helpers import Array, helper
+from duckhui.mining.objectives.interface import Context, Itemset
 
-# The fate of an item at a node: left out, carried into the children, or moved into the path.
-DROP, KEEP, ABSORB = np.uint64(0), np.uint64(1), np.uint64(2)
-
-
-class Company(NamedTuple):
-    """What the path's items ask of any item that would join them."""
-
-    commonest: int  # the largest of their supports
-    covered: int  # baskets with any of them
-    cover: Cover
-
-
-@helper
-def _keeps_company(
-    census: Census, constraints: Constraints, company: Company, item: int, support: int
-) -> bool:
-    if constraints.min_all_confidence == 0 and constraints.min_bond == 0:
-        return True
-    all_confidence = support / max(company.commonest, census.items[item].support)
-    if all_confidence < max(
-        constraints.min_all_confidence, constraints.min_bond
-    ):  # Bond is never more.
-        return False
-    if constraints.min_bond == 0:
-        return True
-    if (
-        support / min(company.covered + census.items[item].support, census.basket_count)
-        >= constraints.min_bond
-    ):
-        return True
-    covered = company.covered + count_uncovered(census.postings, company.cover, item)
-    return support / covered >= constraints.min_bond
+# The action of an item at a node: left out, carried into the children, or moved into the prefix.
+DROP, KEEP, PERFECT = np.uint64(0), np.uint64(1), np.uint64(2)
 
 
 @helper
 def judge_items(
-    census: Census, constraints: Constraints, pivot: int, totals: Totals, company: Company, scratch: Scratch,
-    path: Array, length: int,
-) -> tuple[int, int]:  # fmt: skip
-    """Settle each item's fate.
+    statistics: ItemStatistics,
+    constraints: Constraints,
+    pivot: int,
+    totals: Totals,
+    context: Context,
+    scratch: Scratch,
+    prefix: Array,
+    length: int,
+) -> tuple[int, int]:
+    """Settle each item's action.
 
-    Returns the path's new length and how many items may extend it, or -1 for a node whose
+    Returns the prefix's new length and how many items may extend it, or -1 for a node whose
     itemsets are all outdone by those of another.
     """
     extensions = 0
@@ -60,13 +35,13 @@ def judge_items(
         item = scratch.touched[index]
         tally = scratch.tallies[item]
         if tally.support == totals.support and item != pivot:
-            facts = census.items[item]
+            facts = statistics.items[item]
             if item < pivot and facts.closes:
                 return length, -1
-            indispensable = totals.ceiling - tally.gain < constraints.min_utility
+            indispensable = totals.ceiling - tally.remaining < constraints.min_utility
             if item > pivot and (indispensable or facts.closes or facts.required):
-                scratch.fates[item] = ABSORB
-                path[length] = item
+                scratch.actions[item] = PERFECT
+                prefix[length] = item
                 length += 1
                 continue
         if (
@@ -75,15 +50,19 @@ def judge_items(
             or item == pivot
         ):
             continue
-        if item > pivot and _keeps_company(census, constraints, company, item, tally.support):
-            scratch.fates[item] = KEEP
+        if item > pivot and objectives.may_extend(
+            context, Itemset(prefix, length, 0, totals.support), item, tally.support
+        ):
+            scratch.actions[item] = KEEP
             extensions += 1
-        elif census.items[item].closes:  # It cannot join an itemset, but may show one not closed.
-            scratch.fates[item] = KEEP
+        elif statistics.items[
+            item
+        ].closes:  # It cannot join an itemset, but may show one not closed.
+            scratch.actions[item] = KEEP
     return length, extensions
 
 
 @helper
-def rest_fates(scratch: Scratch, touched: int) -> None:
+def rest_actions(scratch: Scratch, touched: int) -> None:
     for index in range(touched):
-        scratch.fates[scratch.touched[index]] = DROP
+        scratch.actions[scratch.touched[index]] = DROP

@@ -1,22 +1,17 @@
 """The memory of a search: flat arrays that kernels fill and Python allocates.
 
 Inside the search an item is its rank by rising TWU, and every basket is sorted by rank. A node is
-an itemset (the *path*) with the *suffixes* of the baskets that hold it: what follows its last
-item there. The suffixes of a single item are that item's COUI tree.
+an itemset (the *prefix*) with the *transactions* of the baskets that hold it: what follows its last
+item there. The transactions of a single item are that item's COUI tree.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import DTypeLike
 
-from duckhui.mining.jit import Array
-
-
-def record(**fields: Any) -> np.dtype[np.void]:
-    return np.dtype(list(fields.items()), align=True)
-
+from duckhui.mining.helpers import Array, record
 
 ITEM = record(
     number=np.uint32,  # as in Baskets
@@ -26,20 +21,20 @@ ITEM = record(
     closes=np.bool_,
 )
 
-# Entries [live, stop) can extend the path. Entries [first, live) were passed over and are kept
+# Entries [live, stop) can extend the prefix. Entries [first, live) were passed over and are kept
 # only as witnesses that an itemset is not closed; other searches have none.
-SUFFIX = record(
-    path_utility=np.int64,
-    gain=np.int64,  # the sum of the live entries that are positive
+TRANSACTION = record(
+    prefix_utility=np.int64,
+    remaining=np.int64,  # the sum of the live entries that are positive
     first=np.uint32,
     live=np.uint32,
     stop=np.uint32,
-    weight=np.uint32,  # baskets merged into this suffix
+    weight=np.uint32,  # baskets merged into this transaction
 )
 
-# A suffix while its node is expanded, with a code for its live items in place of the gain.
+# A transaction while its node is expanded, with a code for its live items in place of the remaining.
 ROW = record(
-    path_utility=np.int64,
+    prefix_utility=np.int64,
     code=np.uint64,
     **dict.fromkeys(("first", "live", "stop", "weight"), np.uint32),
 )
@@ -47,9 +42,9 @@ ROW = record(
 # A child of a node, waiting for its turn.
 BRANCH = record(
     bound=np.int64,  # no itemset in this branch earns more
-    volume=np.int64,  # entries and suffixes: the most room that expanding it can take
+    volume=np.int64,  # entries and transactions: the most room that expanding it can take
     item=np.int32,
-    first=np.uint32,  # its suffixes
+    first=np.uint32,  # its transactions
     stop=np.uint32,
 )
 NO_ITEM = -1  # the branch of the empty itemset
@@ -59,19 +54,19 @@ FRAME = record(
     next_branch=np.int64,
     branch_top=np.int64,
     entry_top=np.int64,
-    suffix_top=np.int64,
-    length=np.int64,  # of its path
+    transaction_top=np.int64,
+    length=np.int64,  # of its prefix
 )
 
 # What a node knows about one item. Between nodes, all but `slot` rest at zero.
-TALLY = record(bound=np.int64, gain=np.int64, support=np.uint32, slot=np.uint32)
+TALLY = record(bound=np.int64, remaining=np.int64, support=np.uint32, slot=np.uint32)
 
-# A row that is being read from its end, with the gain of what has been read.
-CURSOR = record(gain=np.int64, row=np.uint32, entry=np.uint32)
+# A row that is being read from its end, with the remaining of what has been read.
+CURSOR = record(remaining=np.int64, row=np.uint32, entry=np.uint32)
 _CURSORS = 2048  # Their rows should fit the cache together.
 
-# One item in one row. `gain` is that of this item and the later ones. A missing item weighs 0.
-CELL = record(units=np.int64, gain=np.int64, weight=np.uint32)
+# One item in one row. `remaining` is that of this item and the later ones. A missing item weighs 0.
+CELL = record(units=np.int64, remaining=np.int64, weight=np.uint32)
 GRID_ROWS, GRID_ITEMS = 8, 12
 
 # A result: the first `shared` items of the one before it, then its own, up to `length`.
@@ -82,40 +77,42 @@ STATE = record(
     depth=np.int64,
     found=np.int64,
     logged_items=np.int64,
-    logged_length=np.int64,  # items at the start of the path that the last result shares
+    logged_length=np.int64,  # items at the start of the prefix that the last result shares
     result_items=np.int64,  # summed length of the results
     room_needed=np.int64,
 )
 
 
-class Forest(NamedTuple):
-    """Suffixes and the entries they point to."""
+class ProjectedDatabase(NamedTuple):
+    """Transactions and the entries they point to."""
 
     items: Array  # uint32
     units: Array  # int64
-    suffixes: Array  # SUFFIX
+    transactions: Array  # TRANSACTION
 
     @classmethod
-    def empty(cls, entries: int, suffixes: int) -> "Forest":
+    def empty(cls, entries: int, transactions: int) -> "ProjectedDatabase":
         return cls(
-            np.empty(entries, np.uint32), np.empty(entries, np.int64), np.empty(suffixes, SUFFIX)
+            np.empty(entries, np.uint32),
+            np.empty(entries, np.int64),
+            np.empty(transactions, TRANSACTION),
         )
 
 
 class Stack(NamedTuple):
     """The nodes from the root to the current one. It stands in for recursion."""
 
-    forest: Forest
+    database: ProjectedDatabase
     branches: Array  # BRANCH
     frames: Array  # FRAME
-    path: Array  # uint32
+    prefix: Array  # uint32
 
 
 class Scratch(NamedTuple):
     """Working space for the expansion of one node."""
 
     tallies: Array  # TALLY by item
-    fates: Array  # uint64 by item: see `node.py`. Between nodes they rest at zero
+    actions: Array  # uint64 by item: see `node.py`. Between nodes they rest at zero
     touched: Array  # uint32: the items whose tallies are not at rest
     rows: Array  # ROW: the node's baskets, merged
     table: Array  # uint32: a hash table of rows

@@ -1,39 +1,34 @@
 """Seeing that the results will be too many, long before they have been listed.
 
-Below a node with one suffix left, every choice of its items that costs no more than the slack over
+Below a node with one transaction left, every choice of its items that costs no more than the slack over
 the threshold is a result. Such choices can be counted without being made.
 """
 
 import numpy as np
 
-from duckhui.mining.constraints import ALL, Constraints
-from duckhui.mining.coui.state import Walker
-from duckhui.mining.jit import Array
+from duckhui.mining import objectives
+from duckhui.mining.constraints import Constraints
+from duckhui.mining.coui.state import SearchState
+from duckhui.mining.helpers import Array
 
 _STEPS = 2048  # Costs are rounded up to this many parts of the slack, so the count stays a floor.
 
 
-def results_at_least(walker: Walker, constraints: Constraints) -> float:
-    """A floor on the number of results in the branches that the walker is inside."""
-    if (
-        constraints.kind != ALL
-        or constraints.top_k
-        or constraints.min_lift
-        or constraints.limits_affinity
-        or constraints.filters_rules
-    ):
+def results_at_least(state: SearchState, constraints: Constraints) -> float:
+    """A floor on the number of results in the branches that the state is inside."""
+    if objectives.blocker(constraints, objectives.Shortcut.COUNTING_AHEAD):
         return 0
-    stack = walker.space.stack
-    for depth, frame in enumerate(stack.frames[: walker.state["depth"]]):
+    stack = state.space.stack
+    for depth, frame in enumerate(stack.frames[: state.registers["depth"]]):
         branch = stack.branches[frame["next_branch"] - 1]
         if branch["stop"] - branch["first"] != 1:
             continue
-        forest = walker.root if depth == 0 else stack.forest
-        suffix = forest.suffixes[branch["first"]]
-        units = forest.units[suffix["live"] : suffix["stop"]]
+        database = state.root if depth == 0 else stack.database
+        transaction = database.transactions[branch["first"]]
+        units = database.units[transaction["live"] : transaction["stop"]]
         length = frame["length"] + 1
         if constraints.min_length <= length and length + len(units) <= constraints.max_length:
-            best = int(suffix["path_utility"]) + int(units[units > 0].sum())
+            best = int(transaction["prefix_utility"]) + int(units[units > 0].sum())
             return _count_choices(np.abs(units), best - constraints.min_utility)
     return 0
 

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from duckhui.mining.helpers import Array, helper
 from duckhui.mining.itemsets import Itemsets, starts_of
-from duckhui.mining.jit import Array, helper, kernel
+from duckhui.mining.jit import kernel
 from duckhui.runtime.budget import Budget
 
 _BURST = 2048  # itemsets between two looks at the clock

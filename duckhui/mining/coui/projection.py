@@ -4,43 +4,48 @@ from typing import Any
 
 import numpy as np
 
-from duckhui.mining.coui.actions import ABSORB, KEEP
-from duckhui.mining.coui.database import Forest, Scratch
+from duckhui.mining.coui.actions import KEEP, PERFECT
+from duckhui.mining.coui.database import ProjectedDatabase, Scratch
 from duckhui.mining.coui.local_utility import look_ahead
-from duckhui.mining.jit import MIXER, Array, helper, scatter, signed, unsigned
+from duckhui.mining.helpers import MIXER, Array, helper, scatter, signed, unsigned
 
-_KEY_BITS = 62  # above the two of a fate
+_KEY_BITS = 62  # above the two of a action
 
 
 @helper
 def _assign_keys(scratch: Scratch, touched: int) -> bool:
-    """Put a key above each kept item's fate. A row's code is its items' fates, xored.
+    """Put a key above each kept item's action. A row's code is its items' actions, xored.
 
     The first 62 get a bit each. Returns whether that was all, so that equal codes mean equal rows.
     """
     kept = 0
     for index in range(touched):
         item = scratch.touched[index]
-        if scratch.fates[item] == KEEP:
+        if scratch.actions[item] == KEEP:
             key = np.uint64(1) << np.uint64(kept & 63)
             if kept >= _KEY_BITS:
                 key = np.uint64(kept) * MIXER
                 key = (key ^ key >> np.uint64(29)) * MIXER
-            scratch.fates[item] |= key << np.uint64(64 - _KEY_BITS)
+            scratch.actions[item] |= key << np.uint64(64 - _KEY_BITS)
             kept += 1
     return kept <= _KEY_BITS
 
 
 @helper
-def merge_suffixes(
-    source: Forest, branch: Any, touched: int, shortest: int, scratch: Scratch, target: Forest,
+def merge_transactions(
+    source: ProjectedDatabase,
+    branch: Any,
+    touched: int,
+    shortest: int,
+    scratch: Scratch,
+    target: ProjectedDatabase,
     top: int,
-) -> tuple[int, int, int]:  # fmt: skip
+) -> tuple[int, int, int]:
     """Copy the kept entries above `top`, as one row for each distinct list of live items.
 
-    Returns the utility of the path with its absorbed items, the number of rows and the new top.
+    Returns the utility of the prefix with its absorbed items, the number of rows and the new top.
     """
-    items, units, suffixes = source
+    items, units, transactions = source
     codes_are_exact = _assign_keys(scratch, touched)
     bits = 1
     while 1 << bits < 2 * (branch.stop - branch.first):
@@ -49,27 +54,27 @@ def merge_suffixes(
         scratch.table[slot] = 0
     utility = row_count = 0
     for index in range(branch.first, branch.stop):
-        suffix = suffixes[index]
+        transaction = transactions[index]
         look_ahead(source, index, signed(branch.stop) - 1, True)
         live = top
-        for entry in range(suffix.first, suffix.live):
+        for entry in range(transaction.first, transaction.live):
             target.items[live], target.units[live] = items[entry], 0
-            live += signed(scratch.fates[items[entry]] & KEEP)
-        stop, path_utility, code = live, suffix.path_utility, np.uint64(0)
-        for entry in range(suffix.live, suffix.stop):
+            live += signed(scratch.actions[items[entry]] & KEEP)
+        stop, prefix_utility, code = live, transaction.prefix_utility, np.uint64(0)
+        for entry in range(transaction.live, transaction.stop):
             item, worth = items[entry], units[entry]
-            fate = scratch.fates[item]
+            action = scratch.actions[item]
             # Always written, and kept by moving on: a branch here would often be mispredicted.
             target.items[unsigned(stop)], target.units[unsigned(stop)] = item, worth
-            stop += signed(fate & KEEP)
-            path_utility += worth if fate & ABSORB else 0
-            code ^= fate
-        utility += path_utility
+            stop += signed(action & KEEP)
+            prefix_utility += worth if action & PERFECT else 0
+            code ^= action
+        utility += prefix_utility
         if stop - live < shortest:
             continue
         row = scratch.rows[unsigned(row_count)]
         row.first, row.live, row.stop = top, live, stop
-        row.path_utility, row.weight, row.code = path_utility, suffix.weight, code
+        row.prefix_utility, row.weight, row.code = prefix_utility, transaction.weight, code
         slot = _find_slot(target.items, row, scratch, bits, codes_are_exact)
         if scratch.table[slot] == 0:
             row_count += 1
@@ -103,19 +108,19 @@ def _same_items(items: Array, row: Any, other: Any) -> bool:
 
 
 @helper
-def _merge_row(forest: Forest, row: Any, twin: Any) -> None:
-    twin.path_utility += row.path_utility
+def _merge_row(database: ProjectedDatabase, row: Any, twin: Any) -> None:
+    twin.prefix_utility += row.prefix_utility
     twin.weight += row.weight
     source, target = row.live, twin.live
     for offset in range(row.stop - source):
-        forest.units[target + offset] += forest.units[source + offset]
+        database.units[target + offset] += database.units[source + offset]
     # A witness must be in every basket of the row, so intersect the two sorted lists.
     first, theirs = signed(twin.live), signed(row.live) - 1
     for entry in range(first - 1, signed(twin.first) - 1, -1):
-        witness = forest.items[entry]
-        while theirs >= row.first and forest.items[theirs] > witness:
+        witness = database.items[entry]
+        while theirs >= row.first and database.items[theirs] > witness:
             theirs -= 1
-        if theirs >= row.first and forest.items[theirs] == witness:
+        if theirs >= row.first and database.items[theirs] == witness:
             first -= 1
-            forest.items[first] = witness
+            database.items[first] = witness
     twin.first = first

@@ -1,21 +1,23 @@
-"""Baskets, made ready for the search: hopeless items dropped, the rest ranked by rising TWU."""
+"""Baskets, made ready for the search: unpromising items dropped, the rest ranked by rising TWU."""
 
 from typing import NamedTuple
 
 import numpy as np
 
+from duckhui.mining import objectives
 from duckhui.mining.baskets import Baskets
-from duckhui.mining.constraints import CLOSED, MAXIMAL, Constraints
-from duckhui.mining.coui.database import ITEM, Forest, record
-from duckhui.mining.jit import Array, helper, kernel, signed, unsigned
-from duckhui.mining.postings import NO_POSTINGS, Postings, list_postings
+from duckhui.mining.constraints import CLOSED, MAXIMAL, UNLIMITED, Constraints
+from duckhui.mining.coui.database import ITEM, ProjectedDatabase
+from duckhui.mining.helpers import Array, helper, record, signed, unsigned
+from duckhui.mining.jit import kernel
+from duckhui.mining.postings import NO_POSTINGS, Postings
 from duckhui.mining.sorting import sort_values
 
 _LONGEST_COUNTED = 1000  # items in a basket. Beyond that, a comparison sort is faster.
 _WEIGHED = record(twu=np.int64, support=np.uint32, loses=np.bool_, required=np.bool_)
 
 
-class Census(NamedTuple):
+class ItemStatistics(NamedTuple):
     """What the search knows about the whole data."""
 
     items: Array  # ITEM by rank
@@ -27,7 +29,7 @@ class Census(NamedTuple):
     stop_rank: int
 
 
-class Excerpt(NamedTuple):
+class ItemRange(NamedTuple):
     """Says that the baskets are a part of larger data, whose items are ranked already.
 
     The part holds every basket with an item of rank [first_rank, stop_rank).
@@ -51,9 +53,9 @@ class Ranker:
         self._seen = np.empty(item_count + 1, np.uint32)
 
     def rank(
-        self, baskets: Baskets, constraints: Constraints, excerpt: Excerpt | None = None
-    ) -> tuple[Census, Forest]:
-        """Returns the census, and each basket that holds all required items as one suffix."""
+        self, baskets: Baskets, constraints: Constraints, item_range: ItemRange | None = None
+    ) -> tuple[ItemStatistics, ProjectedDatabase]:
+        """Returns the statistics, and each basket that holds all required items as one transaction."""
         eligible = np.empty(baskets.size, np.bool_)
         seen_count, longest = _weigh(
             baskets, self._required_count, self._weighed, self._seen, eligible
@@ -62,21 +64,21 @@ class Ranker:
         weighed = self._weighed[seen]
         _forget(self._weighed, seen)
 
-        hopeful = (weighed["twu"] >= constraints.min_utility) & (
+        promising = (weighed["twu"] >= constraints.min_utility) & (
             weighed["support"] >= constraints.min_support
         )
-        if np.count_nonzero(hopeful & weighed["required"]) < self._required_count:
-            hopeful[:] = False
-        numbers, weighed = seen[hopeful], weighed[hopeful]
-        keys = excerpt.ranks[numbers] if excerpt else weighed["twu"]
-        if constraints.min_bond > 0 and not excerpt:
+        if np.count_nonzero(promising & weighed["required"]) < self._required_count:
+            promising[:] = False
+        numbers, weighed = seen[promising], weighed[promising]
+        keys = item_range.ranks[numbers] if item_range else weighed["twu"]
+        if constraints.min_bond > 0 and not item_range:
             # Common items use up the bond. Once they are chosen, the bounds on the rest are tight.
             keys = -weighed["support"].astype(np.int64)
         order = np.argsort(keys, kind="stable")
         items = _describe(numbers[order], weighed[order], constraints, longest)
 
         self._ranks[items["number"]] = np.arange(len(items))
-        forest = Forest.empty(
+        database = ProjectedDatabase.empty(
             int(
                 items["support"]
                 .sum(dtype=np.int64)
@@ -84,19 +86,23 @@ class Ranker:
             ),
             baskets.size,
         )
-        unsorted = Forest.empty(longest + 1, 0)
-        suffix_count = _sort_baskets(baskets, eligible, self._ranks, unsorted, forest)
+        unsorted = ProjectedDatabase.empty(longest + 1, 0)
+        transaction_count = _sort_baskets(baskets, eligible, self._ranks, unsorted, database)
         postings = NO_POSTINGS
-        if constraints.min_bond > 0 or constraints.filters_rules:
-            postings = list_postings(baskets, self._ranks, items["support"])
+        if any(each.needs_postings for each in objectives.in_use(constraints)):
+            postings = _list_postings(baskets, self._ranks, items["support"])
         self._ranks[numbers] = -1
 
-        census = Census(items, postings, baskets.size, longest, 0, len(items))
-        if excerpt:
-            items["support"] = excerpt.supports[items["number"]]
-            first, stop = np.searchsorted(keys[order], [excerpt.first_rank, excerpt.stop_rank])
-            census = Census(items, postings, excerpt.basket_count, longest, int(first), int(stop))
-        return census, forest._replace(suffixes=forest.suffixes[:suffix_count])
+        statistics = ItemStatistics(items, postings, baskets.size, longest, 0, len(items))
+        if item_range:
+            items["support"] = item_range.supports[items["number"]]
+            first, stop = np.searchsorted(
+                keys[order], [item_range.first_rank, item_range.stop_rank]
+            )
+            statistics = ItemStatistics(
+                items, postings, item_range.basket_count, longest, int(first), int(stop)
+            )
+        return statistics, database._replace(transactions=database.transactions[:transaction_count])
 
 
 def _describe(numbers: Array, weighed: Array, constraints: Constraints, longest: int) -> Array:
@@ -106,10 +112,10 @@ def _describe(numbers: Array, weighed: Array, constraints: Constraints, longest:
     items["required"] = weighed["required"]
     if constraints.kind == CLOSED:
         items["closes"] = True
-    elif (
-        constraints.kind == MAXIMAL
-        and constraints.max_length >= longest
-        and not constraints.limits_affinity
+    elif constraints.kind == MAXIMAL and objectives.Shortcut.DOMINANCE in objectives.shortcuts(
+        constraints._replace(max_length=UNLIMITED)
+        if constraints.max_length >= longest
+        else constraints
     ):
         # Adding such an item to a result, in the same baskets, always gives another result.
         items["closes"] = ~weighed["loses"]
@@ -155,39 +161,49 @@ def _forget(weighed: Array, seen: Array) -> None:
 
 @kernel
 def _sort_baskets(
-    baskets: Baskets, eligible: Array, ranks: Array, unsorted: Forest, forest: Forest
+    baskets: Baskets,
+    eligible: Array,
+    ranks: Array,
+    unsorted: ProjectedDatabase,
+    database: ProjectedDatabase,
 ) -> int:
-    top = suffix_count = 0
+    top = transaction_count = 0
     for basket in range(len(eligible)):
         if not eligible[basket]:
             continue
-        length = gain = 0
+        length = remaining = 0
         for line in range(baskets.starts[basket], baskets.starts[basket + 1]):
             rank, worth = ranks[baskets.items[unsigned(line)]], baskets.units[unsigned(line)]
             unsorted.items[unsigned(length)], unsorted.units[unsigned(length)] = rank, worth
             length += rank >= 0
-            gain += max(worth, 0) if rank >= 0 else 0
+            remaining += max(worth, 0) if rank >= 0 else 0
         if length == 0:
             continue
-        _place_in_order(unsorted, length, forest, top)
-        suffix = forest.suffixes[suffix_count]
-        suffix.first, suffix.live, suffix.stop = top, top, top + length
-        suffix.path_utility, suffix.gain, suffix.weight = 0, gain, baskets.weights[basket]
-        suffix_count += 1
+        _place_in_order(unsorted, length, database, top)
+        transaction = database.transactions[transaction_count]
+        transaction.first, transaction.live, transaction.stop = top, top, top + length
+        transaction.prefix_utility, transaction.remaining, transaction.weight = (
+            0,
+            remaining,
+            baskets.weights[basket],
+        )
+        transaction_count += 1
         top += length
-    return suffix_count
+    return transaction_count
 
 
 @helper
-def _place_in_order(unsorted: Forest, length: int, forest: Forest, top: int) -> None:
+def _place_in_order(
+    unsorted: ProjectedDatabase, length: int, database: ProjectedDatabase, top: int
+) -> None:
     if length > _LONGEST_COUNTED:
-        keys = forest.units[top : top + length]
+        keys = database.units[top : top + length]
         for index in range(length):
             keys[index] = signed(unsorted.items[index]) << 32 | index
         sort_values(keys, length)
         for index in range(length):
             line = unsigned(keys[index])
-            forest.items[top + index], keys[index] = unsorted.items[line], unsorted.units[line]
+            database.items[top + index], keys[index] = unsorted.items[line], unsorted.units[line]
         return
     # Counting the smaller ranks has no branch to mispredict and runs in vector registers.
     for index in range(length):
@@ -195,5 +211,23 @@ def _place_in_order(unsorted: Forest, length: int, forest: Forest, top: int) -> 
         smaller = 0
         for other in range(length):
             smaller += unsorted.items[other] < rank
-        forest.items[unsigned(top + smaller)] = rank
-        forest.units[unsigned(top + smaller)] = unsorted.units[index]
+        database.items[unsigned(top + smaller)] = rank
+        database.units[unsigned(top + smaller)] = unsorted.units[index]
+
+
+def _list_postings(baskets: Baskets, ranks: Array, supports: Array) -> Postings:
+    """The postings of the items that have a rank of zero or more, in the order of their ranks."""
+    ends = np.cumsum(np.append(supports, 0), dtype=np.int64)
+    postings = Postings(ends, np.empty(ends[-1], np.uint32))
+    _fill_postings(baskets, ranks, postings)
+    return postings
+
+
+@kernel
+def _fill_postings(baskets: Baskets, ranks: Array, postings: Postings) -> None:
+    for basket in range(len(baskets.weights) - 1, -1, -1):
+        for line in range(baskets.starts[basket], baskets.starts[basket + 1]):
+            rank = ranks[baskets.items[line]]
+            if rank >= 0:
+                postings.starts[rank] -= 1
+                postings.baskets[postings.starts[rank]] = basket

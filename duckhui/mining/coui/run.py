@@ -13,12 +13,12 @@ from duckhui.mining.constraints import MAXIMAL, Constraints
 from duckhui.mining.coui import search
 from duckhui.mining.coui.explosion import results_at_least
 from duckhui.mining.coui.maximal import keep_maximal
-from duckhui.mining.coui.ranking import Excerpt, Ranker
-from duckhui.mining.coui.results import Shelf, spell_shelves
-from duckhui.mining.coui.state import Walker
-from duckhui.mining.coui.top_k import LEAPS, Podium
-from duckhui.mining.itemsets import Chapter, Itemsets
-from duckhui.mining.jit import Array
+from duckhui.mining.coui.ranking import ItemRange, Ranker
+from duckhui.mining.coui.results import ResultCollector, decode_all
+from duckhui.mining.coui.state import SearchState
+from duckhui.mining.coui.top_k import TRIAL_FACTORS, TopKCollector
+from duckhui.mining.helpers import Array
+from duckhui.mining.itemsets import Itemsets, ResultBlock
 from duckhui.mining.pool import WorkerPool
 from duckhui.runtime.budget import Budget
 
@@ -26,7 +26,7 @@ _BURST = 1_000_000  # entries; a few milliseconds, after which another thread is
 _FORECAST_SECONDS = 0.05
 _MANY_LINES = 3_000_000  # Ranking and planting these takes long enough to be felt on Ctrl-C.
 
-Keeper = Shelf | Podium
+Collector = ResultCollector | TopKCollector
 
 
 class Scope(NamedTuple):
@@ -34,7 +34,7 @@ class Scope(NamedTuple):
 
     baskets: Baskets
     constraints: Constraints
-    excerpt: Excerpt | None = None
+    item_range: ItemRange | None = None
 
 
 class Mined(NamedTuple):
@@ -57,13 +57,13 @@ def mine(
     if scopes and scopes[0].constraints.top_k:
         parts = _find_best(run, scopes, budget)
     else:
-        shelves = [Shelf(scope.constraints) for scope in budget.over(scopes)]
-        run.search(dict(enumerate(shelves)))
+        collectors = [ResultCollector(scope.constraints) for scope in budget.over(scopes)]
+        run.search(dict(enumerate(collectors)))
         if not scopes or scopes[0].constraints.kind != MAXIMAL:
-            return Mined(spell_shelves(shelves, codes, run.pool), _numbered(shelves))
+            return Mined(decode_all(collectors, codes, run.pool), _numbered(collectors))
         parts = [
-            keep_maximal(spell_shelves([each], None, run.pool), budget)
-            for each in budget.over(shelves)
+            keep_maximal(decode_all([each], None, run.pool), budget)
+            for each in budget.over(collectors)
         ]
     itemsets = Itemsets.join(parts)
     budget.check_results(itemsets.size, len(itemsets.items))
@@ -75,20 +75,20 @@ def mine(
 def _find_best(run: "_Run", scopes: Sequence[Scope], budget: Budget) -> list[Itemsets]:
     constraints = {index: scope.constraints for index, scope in enumerate(scopes)}
     best: dict[int, Itemsets] = {}
-    for leap in LEAPS:
-        podiums = {
-            index: Podium(constraints, leap)
+    for trial in TRIAL_FACTORS:
+        collectors = {
+            index: TopKCollector(constraints, trial)
             for index, constraints in budget.over(constraints.items())
         }
-        run.search(podiums)
-        best |= {index: podium.settle() for index, podium in budget.over(podiums.items())}
+        run.search(collectors)
+        best |= {index: collector.settle() for index, collector in budget.over(collectors.items())}
         constraints = {
-            index: each.proved for index, each in podiums.items() if each.guessed_too_high
+            index: each.proved for index, each in collectors.items() if each.guessed_too_high
         }
     return list(best.values())
 
 
-def _numbered(parts: Sequence[Shelf | Itemsets]) -> Array:
+def _numbered(parts: Sequence[ResultCollector | Itemsets]) -> Array:
     return np.repeat(np.arange(len(parts), dtype=np.uint32), [part.size for part in parts])
 
 
@@ -103,47 +103,47 @@ class _Run:
         self._new_ranker = partial(Ranker, item_count, required)
         self._rankers: list[Ranker] = []
         self._lock = threading.Lock()
-        self._rows = self._items = 0  # that all keepers hold
+        self._rows = self._items = 0  # that all collectors hold
 
-    def search(self, keepers: Mapping[int, Keeper]) -> None:
-        """Search the scopes at these positions, and offer the results of each to its keeper."""
+    def search(self, collectors: Mapping[int, Collector]) -> None:
+        """Search the scopes at these positions, and offer the results of each to its collector."""
         self._rows = self._items = 0
-        jobs = (partial(self._start, self._scopes[at], each) for at, each in keepers.items())
+        jobs = (partial(self._start, self._scopes[at], each) for at, each in collectors.items())
         is_small = all(len(scope.baskets.items) < _MANY_LINES for scope in self._scopes)
         # No kernel looks at the clock, so under a timeout the caller only watches.
         self.pool.run(jobs, caller_works=is_small and self._budget.timeout is None)
 
-    def _start(self, scope: Scope, keeper: Keeper) -> None:
-        constraints, _ = keeper.bar
+    def _start(self, scope: Scope, collector: Collector) -> None:
+        constraints, _ = collector.threshold
         with self._lock:
             ranker = self._rankers.pop() if self._rankers else self._new_ranker()
-        census, baskets = ranker.rank(scope.baskets, constraints, scope.excerpt)
+        statistics, baskets = ranker.rank(scope.baskets, constraints, scope.item_range)
         self._rankers.append(ranker)
         self.pool.check()
-        walker = Walker.plant(census, baskets, constraints)
-        self._walk(walker, keeper, 1 / len(self._scopes) / max(walker.trees_left, 1))
+        state = SearchState.expand_root(statistics, baskets, constraints)
+        self._walk(state, collector, 1 / len(self._scopes) / max(state.trees_left, 1))
 
-    def _walk(self, walker: Walker, keeper: Keeper, share_of_tree: float) -> None:
+    def _walk(self, state: SearchState, collector: Collector, share_of_tree: float) -> None:
         forecast_at = time.monotonic() + _FORECAST_SECONDS
         while True:
             self.pool.check()
-            (constraints, rival), trees = keeper.bar, walker.trees_left
-            status = walker.advance(constraints, rival, _BURST)
-            self._budget.advance((trees - walker.trees_left) * share_of_tree)
-            if walker.state["found"] and (constraints.top_k or status != search.PAUSED):
-                self._file(walker.take_chapter(), keeper, provisional=constraints.kind == MAXIMAL)
+            (constraints, kth_itemset), trees = collector.threshold, state.trees_left
+            status = state.advance(constraints, kth_itemset, _BURST)
+            self._budget.advance((trees - state.trees_left) * share_of_tree)
+            if state.registers["found"] and (constraints.top_k or status != search.PAUSED):
+                self._file(state.take_block(), collector, provisional=constraints.kind == MAXIMAL)
             if status == search.FINISHED:
                 return
             if time.monotonic() > forecast_at:
-                self._budget.check_results(results_at_least(walker, constraints), 0)
+                self._budget.check_results(results_at_least(state, constraints), 0)
                 forecast_at = time.monotonic() + _FORECAST_SECONDS
-            if self.pool.has_idle_thread and (partner := walker.split(constraints)):
-                self.pool.add(partial(self._walk, partner, keeper, share_of_tree))
+            if self.pool.has_idle_thread and (partner := state.split(constraints)):
+                self.pool.add(partial(self._walk, partner, collector, share_of_tree))
 
-    def _file(self, chapter: Chapter, keeper: Keeper, provisional: bool) -> None:
+    def _file(self, block: ResultBlock, collector: Collector, provisional: bool) -> None:
         with self._lock:
-            rows, items = keeper.size, keeper.item_count
-            keeper.offer(chapter)
-            self._rows += keeper.size - rows
-            self._items += keeper.item_count - items
+            rows, items = collector.size, collector.item_count
+            collector.offer(block)
+            self._rows += collector.size - rows
+            self._items += collector.item_count - items
         self._budget.check_results(self._rows, self._items, provisional)

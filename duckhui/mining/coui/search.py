@@ -11,12 +11,13 @@ from duckhui.mining.coui import (
     subsets,
     subtree_utility,
 )
-from duckhui.mining.coui.criteria import Itemset
-from duckhui.mining.coui.database import NO_ITEM, Forest, Scratch
+from duckhui.mining.coui.database import NO_ITEM, ProjectedDatabase, Scratch
 from duckhui.mining.coui.local_utility import Totals
-from duckhui.mining.coui.ranking import Census
+from duckhui.mining.coui.ranking import ItemStatistics
 from duckhui.mining.coui.workspace import Workspace, log_result
-from duckhui.mining.jit import Array, helper, kernel
+from duckhui.mining.helpers import Array, helper
+from duckhui.mining.jit import kernel
+from duckhui.mining.objectives.interface import Context, Itemset
 
 # Why a burst ended.
 FINISHED, PAUSED, NEEDS_ROOM, LOG_FULL = range(4)
@@ -26,16 +27,16 @@ _NODE_COST = 40  # of any node, in entries
 
 @kernel
 def run_burst(
-    census: Census,
-    root: Forest,
+    statistics: ItemStatistics,
+    root: ProjectedDatabase,
     constraints: Constraints,
-    rival: Array,
+    kth_itemset: Array,
     space: Workspace,
     work: int,
 ) -> int:
     """Expand nodes until about `work` entries have been read. A later call carries on.
 
-    The suffixes of frame 0 are in `root`, which threads share.
+    The transactions of frame 0 are in `root`, which threads share.
     """
     stack, state = space.stack, space.state[0]
     while state.depth >= 0:
@@ -51,16 +52,18 @@ def run_burst(
         if branch.bound < constraints.min_utility:  # Top-k has raised the threshold since.
             frame.next_branch = frame.next_branch + 1 if state.depth == 0 else frame.branch_top
             continue
-        state.room_needed = max(frame.entry_top, frame.suffix_top) + branch.volume
-        if state.room_needed > len(stack.forest.items):
+        state.room_needed = max(frame.entry_top, frame.transaction_top) + branch.volume
+        if state.room_needed > len(stack.database.items):
             return NEEDS_ROOM
         log = space.log
-        if state.found == len(log.found) or state.logged_items + census.longest > len(log.items):
+        if state.found == len(log.found) or state.logged_items + statistics.longest > len(
+            log.items
+        ):
             return LOG_FULL
         frame.next_branch += 1
         work -= branch.volume + _NODE_COST
-        source = root if state.depth == 0 else stack.forest
-        if _expand(census, source, branch, constraints, rival, space):
+        source = root if state.depth == 0 else stack.database
+        if _expand(statistics, source, branch, constraints, kth_itemset, space):
             state.depth += 1
     return FINISHED
 
@@ -82,49 +85,56 @@ def _bring_best_forward(branches: Array, frame: Any) -> None:
 
 @helper
 def _expand(
-    census: Census,
-    source: Forest,
+    statistics: ItemStatistics,
+    source: ProjectedDatabase,
     branch: Any,
     constraints: Constraints,
-    rival: Array,
+    kth_itemset: Array,
     space: Workspace,
 ) -> bool:
     """Visit the node of one branch. Returns whether it left a frame of children to visit."""
     stack, scratch, state = space.stack, space.scratch, space.state[0]
-    parent, path = stack.frames[state.depth], stack.path
+    parent, prefix = stack.frames[state.depth], stack.prefix
     state.logged_length = min(state.logged_length, parent.length)
     entered = parent.length
     if branch.item != NO_ITEM:
-        path[entered] = branch.item
+        prefix[entered] = branch.item
         entered += 1
 
-    totals, length, extensions = _judge(census, source, branch, constraints, rival, space, entered)
+    totals, length, extensions = _judge(
+        statistics, source, branch, constraints, kth_itemset, space, entered
+    )
     utility, row_count, entry_top = totals.utility, 0, parent.entry_top
     if extensions > 0 or (extensions == 0 and length > entered):
-        shortest = max(1, constraints.min_length - length) if extensions > 0 else census.longest + 1
-        utility, row_count, entry_top = projection.merge_suffixes(
-            source, branch, totals.touched, shortest, scratch, stack.forest, entry_top
+        shortest = (
+            max(1, constraints.min_length - length) if extensions > 0 else statistics.longest + 1
         )
-    actions.rest_fates(scratch, totals.touched)
+        utility, row_count, entry_top = projection.merge_transactions(
+            source, branch, totals.touched, shortest, scratch, stack.database, entry_top
+        )
+    actions.rest_actions(scratch, totals.touched)
     if extensions < 0:
         return False
-    itemset = Itemset(path, length, utility, totals.support)
-    if not _report(census, constraints, rival, space, itemset, row_count) or row_count == 0:
+    itemset = Itemset(prefix, length, utility, totals.support)
+    if (
+        not _report(statistics, constraints, kth_itemset, space, itemset, row_count)
+        or row_count == 0
+    ):
         return False
     if branch.item != NO_ITEM and subsets.can_list(
         constraints, space, row_count, extensions, length
     ):
-        subsets.list_subsets(census, constraints, space, row_count, length)
+        subsets.list_subsets(statistics, constraints, space, row_count, length)
         return False
 
     frame = stack.frames[state.depth + 1]
     frame.next_branch = frame.branch_top = parent.branch_top
-    frame.entry_top, frame.suffix_top, frame.length = entry_top, parent.suffix_top, length
+    frame.entry_top, frame.transaction_top, frame.length = entry_top, parent.transaction_top, length
     touched = subtree_utility.bound(
-        stack.forest, row_count, constraints.max_length - length, scratch
+        stack.database, row_count, constraints.max_length - length, scratch
     )
     if branch.item == NO_ITEM:
-        _keep_to_range(census, scratch, touched, path, length)
+        _keep_to_range(statistics, scratch, touched, prefix, length)
     subtree_utility.push(stack, frame, row_count, touched, constraints, scratch)
     local_utility.rest(scratch, touched)
     return True
@@ -132,28 +142,37 @@ def _expand(
 
 @helper
 def _judge(
-    census: Census, source: Forest, branch: Any, constraints: Constraints, rival: Array, space: Workspace,
+    statistics: ItemStatistics,
+    source: ProjectedDatabase,
+    branch: Any,
+    constraints: Constraints,
+    kth_itemset: Array,
+    space: Workspace,
     entered: int,
-) -> tuple[Totals, int, int]:  # fmt: skip
-    """Tally a node's items and settle their fates. Returns its totals and what `judge_items` does."""
-    scratch, path = space.scratch, space.stack.path
-    is_crowded = local_utility.is_crowded(census, branch, entered, constraints)
+) -> tuple[Totals, int, int]:
+    """Tally a node's items and settle their actions. Returns its totals and what `judge_items` does."""
+    scratch, prefix = space.scratch, space.stack.prefix
+    is_crowded = local_utility.is_crowded(statistics, branch, entered, constraints)
     if is_crowded:
         totals = local_utility.skim(source, branch, constraints, scratch)
     else:
         totals = local_utility.take(source, branch, entered, constraints, scratch)
-    company = criteria.company_of(census, constraints, space.cover, path, entered)
+    context = Context(constraints, statistics, statistics.items, statistics.postings, space.cover)
     length, extensions = actions.judge_items(
-        census, constraints, branch.item, totals, company, scratch, path, entered
+        statistics, constraints, branch.item, totals, context, scratch, prefix, entered
     )
-    may_tie = len(rival) > 0 and not is_crowded
+    may_tie = len(kth_itemset) > 0 and not is_crowded
     if length > constraints.max_length:
         extensions = -1
     elif extensions > 0 and (
         length == constraints.max_length
-        or (may_tie
-            and criteria.can_only_lose_ties(census, constraints, rival, scratch, totals, path, length))
-    ):  # fmt: skip
+        or (
+            may_tie
+            and criteria.can_only_lose_ties(
+                statistics, constraints, kth_itemset, scratch, totals, prefix, length
+            )
+        )
+    ):
         extensions = 0
     local_utility.rest(scratch, totals.touched)
     return totals, length, extensions
@@ -161,9 +180,9 @@ def _judge(
 
 @helper
 def _report(
-    census: Census,
+    statistics: ItemStatistics,
     constraints: Constraints,
-    rival: Array,
+    kth_itemset: Array,
     space: Workspace,
     own: Itemset,
     row_count: int,
@@ -173,37 +192,37 @@ def _report(
     for whole_row in range(1 if constraints.kind == MAXIMAL and row_count == 1 else 0, -1, -1):
         itemset = own
         if whole_row:
-            itemset = _with_row(space.stack.forest, space.scratch.rows[0], own.path, own.length)
-        together = criteria.holds_together(census, constraints, space.cover, itemset)
-        wanted = together and criteria.is_wanted(
-            census, constraints, rival, space.scratch.values, itemset
+            itemset = _with_row(space.stack.database, space.scratch.rows[0], own.items, own.length)
+        context = Context(
+            constraints, statistics, statistics.items, statistics.postings, space.cover
         )
+        wanted = criteria.is_wanted(statistics, context, kth_itemset, space.scratch.values, itemset)
         if wanted:
-            log_result(census, itemset, space.log, space.state[0])
-        if wanted if whole_row else not together:
+            log_result(statistics, itemset, space.log, space.state[0])
+        if wanted and whole_row:
             return False
     return True
 
 
 @helper
 def _keep_to_range(
-    census: Census, scratch: Scratch, touched: int, path: Array, length: int
+    statistics: ItemStatistics, scratch: Scratch, touched: int, prefix: Array, length: int
 ) -> None:
     """Rule out the trees whose itemsets belong to another range of items."""
-    lowest = len(census.items)
+    lowest = len(statistics.items)
     for index in range(length):
-        lowest = min(lowest, path[index])
+        lowest = min(lowest, prefix[index])
     for index in range(touched):
         item = scratch.touched[index]
-        if not census.first_rank <= min(lowest, item) < census.stop_rank:
+        if not statistics.first_rank <= min(lowest, item) < statistics.stop_rank:
             scratch.tallies[item].bound = LOWEST
 
 
 @helper
-def _with_row(forest: Forest, row: Any, path: Array, length: int) -> Itemset:
-    utility, support = row.path_utility, row.weight + 0  # As wide as any other support.
+def _with_row(database: ProjectedDatabase, row: Any, prefix: Array, length: int) -> Itemset:
+    utility, support = row.prefix_utility, row.weight + 0  # As wide as any other support.
     for entry in range(row.live, row.stop):
-        path[length] = forest.items[entry]
+        prefix[length] = database.items[entry]
         length += 1
-        utility += forest.units[entry]
-    return Itemset(path, length, utility, support)
+        utility += database.units[entry]
+    return Itemset(prefix, length, utility, support)

@@ -6,11 +6,11 @@ Dense data has most of its results here, where they need no tallies and no copie
 from typing import NamedTuple
 
 from duckhui.mining.constraints import ALL, Constraints
-from duckhui.mining.coui.criteria import Itemset
-from duckhui.mining.coui.database import GRID_ITEMS, GRID_ROWS, Forest, Grid
-from duckhui.mining.coui.ranking import Census
+from duckhui.mining.coui.database import GRID_ITEMS, GRID_ROWS, Grid, ProjectedDatabase
+from duckhui.mining.coui.ranking import ItemStatistics
 from duckhui.mining.coui.workspace import Workspace, log_result
-from duckhui.mining.jit import Array, helper, unsigned
+from duckhui.mining.helpers import Array, helper, unsigned
+from duckhui.mining.objectives.interface import Itemset
 
 
 class _Pick(NamedTuple):
@@ -45,11 +45,20 @@ def can_list(
 
 @helper
 def list_subsets(
-    census: Census, constraints: Constraints, space: Workspace, row_count: int, length: int
+    statistics: ItemStatistics,
+    constraints: Constraints,
+    space: Workspace,
+    row_count: int,
+    length: int,
 ) -> None:
-    """Log the results that extend the path by items of the node's rows, depth first."""
-    state, path, grid, picks = space.state[0], space.stack.path, space.grid, space.scratch.touched
-    column = _fill(grid, space.stack.forest, space.scratch.rows, row_count)
+    """Log the results that extend the prefix by items of the node's rows, depth first."""
+    state, prefix, grid, picks = (
+        space.state[0],
+        space.stack.prefix,
+        space.grid,
+        space.scratch.touched,
+    )
+    column = _fill(grid, space.stack.database, space.scratch.rows, row_count)
     picked = 0
     while True:
         if column < GRID_ITEMS and length + picked < constraints.max_length:
@@ -57,14 +66,14 @@ def list_subsets(
             if pick.bound >= constraints.min_utility and pick.support >= constraints.min_support:
                 state.logged_length = min(state.logged_length, length + picked)
                 picks[unsigned(picked)] = column
-                path[unsigned(length + picked)] = grid.items[unsigned(column)]
+                prefix[unsigned(length + picked)] = grid.items[unsigned(column)]
                 picked += 1
                 if (
                     pick.utility >= constraints.min_utility
                     and length + picked >= constraints.min_length
                 ):
-                    itemset = Itemset(path, length + picked, pick.utility, pick.support)
-                    log_result(census, itemset, space.log, state)
+                    itemset = Itemset(prefix, length + picked, pick.utility, pick.support)
+                    log_result(statistics, itemset, space.log, state)
             column += 1
             if pick.reach >= constraints.min_utility:
                 continue
@@ -75,14 +84,14 @@ def list_subsets(
 
 
 @helper
-def _fill(grid: Grid, forest: Forest, rows: Array, row_count: int) -> int:
+def _fill(grid: Grid, database: ProjectedDatabase, rows: Array, row_count: int) -> int:
     """Empty the rows into the grid's last columns, from their ends. Returns the first column."""
-    items, units, _ = forest
+    items, units, _ = database
     column = GRID_ITEMS
     for index in range(row_count):
-        grid.cells[column, index].gain = 0
+        grid.cells[column, index].remaining = 0
         start = grid.sums[0, index]
-        start.units, start.weight = rows[index].path_utility, rows[index].weight
+        start.units, start.weight = rows[index].prefix_utility, rows[index].weight
     while True:
         item = -1
         for index in range(row_count):
@@ -97,7 +106,7 @@ def _fill(grid: Grid, forest: Forest, rows: Array, row_count: int) -> int:
             last = unsigned(max(row.stop, 1) - 1)
             held = (row.stop > row.live) & (items[last] == item)
             cell.units, cell.weight = units[last] * held, row.weight * held
-            cell.gain = grid.cells[unsigned(column + 1), index].gain + max(cell.units, 0)
+            cell.remaining = grid.cells[unsigned(column + 1), index].remaining + max(cell.units, 0)
             row.stop -= held
 
 
@@ -108,7 +117,7 @@ def _pick(grid: Grid, row_count: int, picked: int, column: int) -> _Pick:
     for index in range(unsigned(row_count)):
         before, after = grid.sums[unsigned(picked), index], grid.sums[unsigned(picked + 1), index]
         cell = grid.cells[unsigned(column), index]
-        best_case = max(before.units + cell.gain, 0) if before.weight else 0
+        best_case = max(before.units + cell.remaining, 0) if before.weight else 0
         units, weight = before.units + cell.units, before.weight & cell.weight
         utility += units if weight else 0
         support += weight

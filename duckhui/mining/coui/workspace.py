@@ -2,10 +2,10 @@
 
 from typing import Any, NamedTuple
 
-from duckhui.mining.coui.criteria import Itemset
 from duckhui.mining.coui.database import Grid, Log, Scratch, Stack
-from duckhui.mining.coui.ranking import Census
-from duckhui.mining.jit import Array, helper, unsigned
+from duckhui.mining.coui.ranking import ItemStatistics
+from duckhui.mining.helpers import Array, helper, unsigned
+from duckhui.mining.objectives.interface import Itemset
 from duckhui.mining.postings import Cover
 
 
@@ -19,13 +19,13 @@ class Workspace(NamedTuple):
 
 
 @helper
-def log_result(census: Census, itemset: Itemset, log: Log, state: Any) -> None:
+def log_result(statistics: ItemStatistics, itemset: Itemset, log: Log, state: Any) -> None:
     found = log.found[unsigned(state.found)]
     found.utility, found.support = itemset.utility, itemset.support
     found.shared, found.length = state.logged_length, itemset.length
     top = state.logged_items
     for index in range(unsigned(state.logged_length), unsigned(itemset.length)):
-        log.items[unsigned(top)] = census.items[itemset.path[index]].number
+        log.items[unsigned(top)] = statistics.items[itemset.items[index]].number
         top += 1
     state.found += 1
     state.logged_items, state.logged_length = top, itemset.length

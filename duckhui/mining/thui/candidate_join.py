@@ -3,7 +3,8 @@
 import numpy as np
 
 from duckhui.errors import LimitError
-from duckhui.mining.jit import Array, helper, kernel
+from duckhui.mining.helpers import Array, helper
+from duckhui.mining.jit import kernel
 from duckhui.runtime.budget import MOST_CANDIDATES, TOO_MANY_CANDIDATES, Budget
 
 _MOST_TRIES = 20 * MOST_CANDIDATES

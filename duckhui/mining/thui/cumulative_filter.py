@@ -14,8 +14,8 @@ from typing import NamedTuple
 import numpy as np
 
 from duckhui.errors import LimitError
-from duckhui.mining.coui.database import record
-from duckhui.mining.jit import Array, helper, kernel
+from duckhui.mining.helpers import Array, helper, record
+from duckhui.mining.jit import kernel
 from duckhui.runtime.budget import MOST_CANDIDATES, TOO_MANY_CANDIDATES, Budget
 
 SURVIVOR = record(window=np.int64, row=np.int64, twu=np.int64)  # It entered at `row`.

@@ -7,11 +7,12 @@ import numpy as np
 from duckhui.mining.baskets import Baskets
 from duckhui.mining.constraints import Constraints
 from duckhui.mining.coui.actions import KEEP
-from duckhui.mining.coui.database import BRANCH, Forest, Scratch
-from duckhui.mining.coui.projection import merge_suffixes
-from duckhui.mining.coui.ranking import Excerpt, Ranker
+from duckhui.mining.coui.database import BRANCH, ProjectedDatabase, Scratch
+from duckhui.mining.coui.projection import merge_transactions
+from duckhui.mining.coui.ranking import ItemRange, Ranker
+from duckhui.mining.helpers import Array, unsigned
 from duckhui.mining.itemsets import places_of, starts_of
-from duckhui.mining.jit import Array, kernel, unsigned
+from duckhui.mining.jit import kernel
 
 
 def concatenate(parts: Sequence[Baskets]) -> Baskets:
@@ -77,27 +78,33 @@ def add_volumes(batch: Baskets, ranks: Array, whole: bool, own: Array, volumes: 
             volumes[own[index]] += length if whole else later
 
 
-def merge_identical(baskets: Baskets, excerpt: Excerpt) -> Baskets:
+def merge_identical(baskets: Baskets, item_range: ItemRange) -> Baskets:
     """One basket for all that agree from the range's first item on, as in the COUI tree."""
-    census, forest = Ranker(len(excerpt.ranks), np.empty(0, np.uint32)).rank(
-        baskets, Constraints(), excerpt
+    statistics, database = Ranker(len(item_range.ranks), np.empty(0, np.uint32)).rank(
+        baskets, Constraints(), item_range
     )
-    count = len(forest.suffixes)
-    scratch = Scratch.empty(len(census.items), count)
-    scratch.fates[:], scratch.touched[:] = KEEP, np.arange(len(scratch.touched))
-    merged = Forest.empty(len(forest.items) + 1, 0)
+    count = len(database.transactions)
+    scratch = Scratch.empty(len(statistics.items), count)
+    scratch.actions[:], scratch.touched[:] = KEEP, np.arange(len(scratch.touched))
+    merged = ProjectedDatabase.empty(len(database.items) + 1, 0)
     everything = np.array([(0, 0, 0, 0, count)], BRANCH)
-    rows = scratch.rows[: _merge(forest, everything, census.first_rank, scratch, merged)]
+    rows = scratch.rows[: _merge(database, everything, statistics.first_rank, scratch, merged)]
     lengths = (rows["stop"] - rows["first"]).astype(np.int64)
     places = places_of(rows["first"], lengths)
-    numbers = census.items["number"][merged.items[places]]
+    numbers = statistics.items["number"][merged.items[places]]
     return Baskets(starts_of(lengths), numbers, merged.units[places], rows["weight"].copy())
 
 
 @kernel
-def _merge(forest: Forest, branch: Array, first_rank: int, scratch: Scratch, merged: Forest) -> int:
-    for index in range(len(forest.suffixes)):
-        suffix = forest.suffixes[index]
-        while forest.items[suffix.live] < first_rank:
-            suffix.live += 1
-    return merge_suffixes(forest, branch[0], len(scratch.fates), 1, scratch, merged, 0)[1]
+def _merge(
+    database: ProjectedDatabase,
+    branch: Array,
+    first_rank: int,
+    scratch: Scratch,
+    merged: ProjectedDatabase,
+) -> int:
+    for index in range(len(database.transactions)):
+        transaction = database.transactions[index]
+        while database.items[transaction.live] < first_rank:
+            transaction.live += 1
+    return merge_transactions(database, branch[0], len(scratch.actions), 1, scratch, merged, 0)[1]
