@@ -15,7 +15,7 @@ from duckhui.files.formats import lines_of
 from duckhui.files.options import ReadOptions
 from duckhui.files.replacing import replacing
 from duckhui.plan import PLANS
-from duckhui.plan.source import is_parquet, relation
+from duckhui.plan.input.source import is_parquet, relation
 from duckhui.request import FUNCTIONS, OPTIONS, checked, checks, suggest
 from duckhui.store.publish import publish_stream
 

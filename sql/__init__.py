@@ -1,1 +1,1 @@
-"""The SQL of every plan, one named step to a file. `duckhui.plan` chains them."""
+"""The SQL of every plan, a file for each stage. `duckhui.plan.steps` says how to read it."""

@@ -4,7 +4,7 @@ import pytest
 import shop
 
 import duckhui
-from duckhui.plan.sales import Sales
+from duckhui.plan.context import Clock
 from duckhui.runtime.budget import Budget
 
 
@@ -56,10 +56,10 @@ def test_exploding_candidates_name_the_search(con, algorithm, baskets, items):
 
 def test_a_timeout_stops_counting(con, monkeypatch):
     """Only the counting steps are left to look at the clock."""
-    in_time = Sales.in_time
+    in_time = Clock.in_time
     monkeypatch.setattr(Budget, "check", lambda budget: None)
     monkeypatch.setattr(
-        Sales, "in_time", lambda sales, row: in_time(sales, row) if "set_id" in row else "true"
+        Clock, "in_time", lambda clock, *row: in_time(clock, *row) if "set_id" in row else "true"
     )
     duckhui.generate("sales", baskets=3000, items=100, con=con)
     with pytest.raises(duckhui.LimitError, match="timeout"):

@@ -5,7 +5,7 @@ import shop
 from test_streams import assert_current, refresh
 
 import duckhui
-from duckhui.plan import digests
+from duckhui.plan.stored import digests
 
 WORD = 2**64
 UNEQUAL = {

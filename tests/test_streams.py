@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule
 
 import duckhui
-from duckhui.store.stream import leaders
+from duckhui.store.stream import by_partition
 
 COLUMNS = "basket INTEGER, item VARCHAR, utility DECIMAL(9, 2), ts DATE, store INTEGER"
 DAILY = {"ts": "ts", "slide": "1 day", "width": "3 days"}
@@ -59,8 +59,8 @@ class Shop(RuleBasedStateMachine):
     def open_shop(self, options, first):
         # Tiny partitions are not worth a search of their own, so insist.
         self.patch = pytest.MonkeyPatch()
-        self.patch.setattr(leaders, "FLOOR_BASKETS", 0)
-        self.patch.setattr(leaders, "FEWEST_PARTS", 1)
+        self.patch.setattr(by_partition, "LEAST_BASKETS", 0)
+        self.patch.setattr(by_partition, "FEWEST_PARTS", 1)
         self.folder = tempfile.TemporaryDirectory()
         self.path = str(Path(self.folder.name, "shop.duckdb"))
         self.con, self.options = duckhui.connect(self.path), options
@@ -233,9 +233,9 @@ def test_baskets_whose_lines_are_days_apart(con, type_, zone, slide, width):
         assert stored == rows(con, expected)
 
 
-@pytest.mark.parametrize("most_leaders", [leaders.MOST_LEADERS, 1])
-def test_large_partitions_are_searched_one_at_a_time(con, monkeypatch, most_leaders):
-    monkeypatch.setattr(leaders, "MOST_LEADERS", most_leaders)
+@pytest.mark.parametrize("most_local_itemsets", [by_partition.MOST_LOCAL_ITEMSETS, 1])
+def test_large_partitions_are_searched_one_at_a_time(con, monkeypatch, most_local_itemsets):
+    monkeypatch.setattr(by_partition, "MOST_LOCAL_ITEMSETS", most_local_itemsets)
     shape = {"baskets": 12_000, "basket_length": 4, "items": 40, "patterns": 30}
     duckhui.generate("year", **shape, start=str(day(0)), days=6, con=con)
     con.execute(f"CREATE TABLE sales AS FROM year WHERE ts < '{day(4)}'")
@@ -251,7 +251,7 @@ def test_large_partitions_are_searched_one_at_a_time(con, monkeypatch, most_lead
         con.execute(change)
         refresh(con)
         assert_current(con, options)
-        assert rows(con, "SELECT count(*) > 0 FROM s._leaders") == [(most_leaders > 1,)]
+        assert rows(con, "SELECT count(*) > 0 FROM s._leaders") == [(most_local_itemsets > 1,)]
         assert rows(con, "SELECT count(*) > 5 FROM s.latest") == [(True,)]
 
 

@@ -10,7 +10,7 @@ import duckhui
 from duckhui.cli import output as out
 from duckhui.cli.flags import as_flags
 from duckhui.cli.sources import opened_sales, split_flags
-from duckhui.plan.pipeline import identifier, literal
+from duckhui.engine.quoting import identifier, literal
 from duckhui.request import FUNCTIONS, THRESHOLDS
 
 _ROWS_SHOWN = 100  # unless --top-k asks for more

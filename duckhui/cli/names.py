@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from duckdb import DuckDBPyRelation
 
 from duckhui.cli.flags import flag
+from duckhui.engine.quoting import literal
 from duckhui.plan.binder import is_number
-from duckhui.plan.expressions import resolve_roles
-from duckhui.plan.pipeline import literal
+from duckhui.plan.input.expressions import resolve_roles
 from duckhui.request import Request
 
 

@@ -10,7 +10,7 @@ import duckhui
 from duckhui.cli import output as out
 from duckhui.engine.calls import held_rows
 from duckhui.errors import Error, OptionError, StoreError
-from duckhui.plan.source import is_file
+from duckhui.plan.input.source import is_file
 from duckhui.report.tables import visible
 
 _ROWS_SHOWN = 1000

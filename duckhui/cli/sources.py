@@ -11,11 +11,11 @@ from duckdb import DuckDBPyConnection
 from duckhui.cli import output as out
 from duckhui.cli.names import unknown_names
 from duckhui.engine import calls
+from duckhui.engine.quoting import identifier
 from duckhui.errors import OptionError
 from duckhui.files.options import ReadOptions
-from duckhui.plan import source
-from duckhui.plan.expressions import find_column
-from duckhui.plan.pipeline import identifier
+from duckhui.plan.input import source
+from duckhui.plan.input.expressions import find_column
 from duckhui.report.tables import visible
 from duckhui.request import Request, make_request
 

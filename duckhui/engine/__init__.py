@@ -1,1 +1,1 @@
-"""All that leans on DuckDB's Python client: macros, the probe, UDFs and calls from Python."""
+"""All that leans on how DuckDB behaves: macros, the probe, join guards, quoting and UDFs."""

@@ -26,8 +26,9 @@ def to_numpy(values: pa.Array) -> Array:
     return np.frombuffer(values.buffers()[1], dtype, len(values), values.offset * dtype.itemsize)
 
 
-def is_list(argument: pa.ChunkedArray) -> bool:
-    return hasattr(argument.type, "value_type")
+def members(argument: pa.ChunkedArray) -> dict[str, pa.ChunkedArray]:
+    """The fields of a struct argument, each as if it were an argument."""
+    return dict(zip((field.name for field in argument.type), argument.flatten(), strict=True))
 
 
 def elements(argument: pa.ChunkedArray) -> pa.Array:
@@ -36,10 +37,10 @@ def elements(argument: pa.ChunkedArray) -> pa.Array:
     return pa.nulls(0, argument.type.value_type) if values is None else values
 
 
-def fields(argument: pa.ChunkedArray) -> list[Array]:
-    """The columns of an argument that is a list of structs of numbers."""
+def fields(argument: pa.ChunkedArray, *names: str) -> list[Array]:
+    """These columns of an argument that is a list of structs of numbers."""
     structs = elements(argument)
-    return [to_numpy(structs.field(index)) for index in range(structs.type.num_fields)]
+    return [to_numpy(structs.field(name)) for name in names]
 
 
 def lists_to_numpy(lists: pa.Array) -> tuple[Array, Array]:
@@ -72,7 +73,7 @@ def to_structs(**columns: pa.Array) -> pa.Array:
 def answering(
     compute: Callable[..., pa.Array], default: type[Error] = DataError
 ) -> Callable[..., pa.Array]:
-    """Makes a UDF of one row from a function that returns many, as `sql/search/answer.sql` reads.
+    """Makes a UDF of one row from a function that returns many, as `search.answer` reads.
 
     An error travels as a value, so that SQL can raise it without a Python traceback around it.
     One of DuckDB's own gets the class `default`.

@@ -13,14 +13,14 @@ import duckdb
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from duckhui.engine.binders import DirectBinder
+from duckhui.engine.quoting import identifier
 from duckhui.engine.registry import install_udfs, quiet_in_a_pipe
 from duckhui.errors import DataError, Error, OptionError, StoreError, as_own, sentence
 from duckhui.files.options import ReadOptions
 from duckhui.plan import plan
-from duckhui.plan.keys import collation_of
-from duckhui.plan.pipeline import identifier
-from duckhui.plan.source import is_file, is_parquet, view_kind
-from duckhui.plan.stored import STORED_PLANS
+from duckhui.plan.input.keys import collation_of
+from duckhui.plan.input.source import is_file, is_parquet, view_kind
+from duckhui.plan.stored.calls import STORED_PLANS
 from duckhui.request import make_request
 from duckhui.runtime import interrupts
 

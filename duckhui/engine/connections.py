@@ -6,9 +6,9 @@ import weakref
 
 from duckdb import DuckDBPyConnection
 
+from duckhui.engine.quoting import literal
 from duckhui.errors import Error
 from duckhui.plan.binder import Settings
-from duckhui.plan.pipeline import literal
 
 _numbers = itertools.count(1)
 _lock = threading.Lock()

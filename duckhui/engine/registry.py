@@ -12,11 +12,11 @@ from typing import Any
 import duckdb
 from duckdb import DuckDBPyConnection
 
-from duckhui.engine import connections, macros
+from duckhui.engine import connections, macros, probe
 from duckhui.errors import DataError, StoreError
-from duckhui.plan.catalog import STORAGE_VERSION
-from duckhui.plan.coui import SPELLED_TYPES
-from duckhui.plan.refusals import explain_refusal
+from duckhui.plan.input.refusals import explain_refusal
+from duckhui.plan.search import DECODED_TYPES
+from duckhui.plan.stored.catalog import STORAGE_VERSION
 from duckhui.runtime import progress
 
 _MOST_ARGUMENTS = 16  # of any UDF. A macro needs one form for each number.
@@ -27,7 +27,7 @@ _ARROW_UDFS = {
     "_hui_search": ("engine.udfs.search:search", _FOUND.format("UINTEGER")),
     **{
         f"_hui_search_{type_.lower()}": ("engine.udfs.search:search", _FOUND.format(type_))
-        for type_ in SPELLED_TYPES
+        for type_ in DECODED_TYPES
     },
     "_hui_cover": ("engine.udfs.cover:cover", "set_id BIGINT, part UINTEGER, covered BIGINT"),
     "_hui_filter": (
@@ -44,8 +44,8 @@ _ARROW_UDFS = {
 }
 _TEXT_UDFS: dict[str, tuple[Callable[..., str], list[Any] | None]] = {
     "_hui_plan": (macros.start_planning, None),
-    "_hui_observe": (macros.observe, ["VARCHAR"]),
-    "_hui_resume": (macros.resume_planning, ["VARCHAR"]),
+    "_hui_observe": (probe.observe, ["VARCHAR"]),
+    "_hui_resume": (probe.resume_planning, ["VARCHAR"]),
     "_hui_refusal": (explain_refusal, None),
 }
 

@@ -6,8 +6,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
 
-from duckhui.plan.cells import tidy
-from duckhui.plan.pipeline import literal
+from duckhui.engine.quoting import literal
+from duckhui.plan.input.cells import tidy
 
 _BLANKS = ("na", "n/a", "#n/a", "null", "none", "nan", "-")
 

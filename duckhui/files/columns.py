@@ -7,7 +7,7 @@ from duckdb import DuckDBPyConnection
 from duckhui.files import dates, numbers
 from duckhui.files.cells import Cells
 from duckhui.files.options import ReadOptions
-from duckhui.plan.cells import Use, id_facts, id_type
+from duckhui.plan.input.cells import Use, id_facts, id_type
 
 
 def with_types(

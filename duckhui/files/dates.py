@@ -5,7 +5,7 @@ import pyarrow as pa
 from duckhui.errors import DataError
 from duckhui.files.cells import Cells
 from duckhui.files.options import how_to_set
-from duckhui.plan.cells import TIME_OF_DAY
+from duckhui.plan.input.cells import TIME_OF_DAY
 
 # Every spelling becomes 'a b c time', with spaces between the parts of the date.
 _SPACED = r"""trim(regexp_replace(

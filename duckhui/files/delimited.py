@@ -9,11 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
 
+from duckhui.engine.quoting import literal
 from duckhui.errors import DataError
 from duckhui.files import header
 from duckhui.files.options import ReadOptions, how_to_set
-from duckhui.plan.cells import QUOTE_AS_TEXT
-from duckhui.plan.pipeline import literal
+from duckhui.plan.input.cells import QUOTE_AS_TEXT
 
 _SAMPLE_CHARACTERS = 200_000
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 
 from duckdb import DuckDBPyRelation
 
+from duckhui.engine.quoting import literal
 from duckhui.errors import OptionError
 from duckhui.plan.binder import decimal_scale, is_integer, is_number
-from duckhui.plan.pipeline import literal
 
 _BATCH_ROWS = 50_000
 _LONG_INTEGER = re.compile(r"\bU?HUGEINT\b|\bDECIMAL\((1[6-9]|[23]\d), ?0\)")

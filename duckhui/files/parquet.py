@@ -5,8 +5,8 @@ from pathlib import Path
 
 from duckdb import DuckDBPyRelation
 
+from duckhui.engine.quoting import identifier
 from duckhui.files.formats import typed_columns
-from duckhui.plan.pipeline import identifier
 
 _HUGE = re.compile(r"\bU?HUGEINT\b")
 

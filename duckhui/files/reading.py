@@ -10,14 +10,14 @@ import duckdb
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
+from duckhui.engine.quoting import identifier
 from duckhui.errors import DataError, OptionError, sentence
 from duckhui.files import delimited, spmf
 from duckhui.files.columns import with_types
 from duckhui.files.options import ReadOptions
 from duckhui.files.text import read_text
-from duckhui.plan import source
-from duckhui.plan.cells import Use
-from duckhui.plan.pipeline import identifier
+from duckhui.plan.input import source
+from duckhui.plan.input.cells import Use
 
 Uses = Callable[[list[str]], dict[str, Use]]  # from a file's columns to those wanted
 

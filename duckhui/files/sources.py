@@ -7,8 +7,8 @@ import pyarrow as pa
 
 from duckhui.files import reading
 from duckhui.files.options import ReadOptions
-from duckhui.plan.cells import Use, uses_of
-from duckhui.plan.expressions import require_column, resolve_roles
+from duckhui.plan.input.cells import Use, uses_of
+from duckhui.plan.input.expressions import require_column, resolve_roles
 from duckhui.request import Request
 
 

@@ -5,7 +5,7 @@ import re
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from duckhui.plan.pipeline import render
+from duckhui.plan.steps import load, render
 
 _DATA_LINE = re.compile(r"^[^#%@\s].*", re.M)
 _TRANSACTION = re.compile(r"[\d \t]+:\s*[-\d.eE]+\s*:[-\d.eE \t]+(:\s*\d+\s*)?")
@@ -21,7 +21,7 @@ def read_spmf(con: DuckDBPyConnection, text: str) -> pa.Table:
     """basket, item and utility, with ts and label where the file has them."""
     lines = [line for line in map(str.strip, text.split("\n")) if line and line[0] not in "#%@"]
     con.register("spmf_text", pa.table({"line": lines}))
-    table = con.sql(render("files/spmf_lines")).to_arrow_table()
+    table = con.sql(render(load("spmf.read"))).to_arrow_table()
     if table["ts"].null_count == table.num_rows:
         table = table.drop_columns("ts")
     if names := {int(number): name for number, name in _NAME_LINE.findall(text)}:

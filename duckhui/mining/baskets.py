@@ -12,7 +12,7 @@ _LIKELY_BASKETS = 200_000  # More runs than that may as well be shuffled lines.
 
 
 class Baskets(NamedTuple):
-    """Basket b holds `items[starts[b]:starts[b + 1]]`, each once, worth the same slice of `units`.
+    """Basket b holds `items[starts[b]:starts[b + 1]]`, each once, with the same slice of `units`.
 
     Items are numbered in the order of their values, so sorting the numbers sorts the values.
     """
@@ -67,10 +67,7 @@ def find_runs(basket: Array, basket_count: int | None) -> Runs:
 
 
 def number_items(item: Array) -> Items:
-    """Unsigned items are numbers already. Others are any keys."""
-    if item.dtype == np.uint32:
-        same = np.arange(item.max(initial=0) + 1, dtype=np.uint32)
-        return Items(frozen(item), same, same)
+    """Number any integer keys in their order, from 1."""
     places, keys = number_keys(item)
     order = np.argsort(keys)
     numbers = np.empty(len(keys), np.uint32)

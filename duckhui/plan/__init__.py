@@ -2,12 +2,12 @@
 
 from duckhui.plan.binder import Binder
 from duckhui.plan.changes import plan_changes
-from duckhui.plan.inside import plan_candidates, plan_filter
+from duckhui.plan.input.reading import read_source
 from duckhui.plan.measures import plan_baskets, plan_rules, plan_score
 from duckhui.plan.mine import plan_mine, plan_windows
-from duckhui.plan.sales import read_sales
 from duckhui.plan.spmf import plan_spmf_input
-from duckhui.plan.stored import STORED_PLANS
+from duckhui.plan.stored.calls import STORED_PLANS
+from duckhui.plan.thui import plan_candidates, plan_filter
 from duckhui.request import Request
 
 PLANS = {
@@ -26,4 +26,4 @@ PLANS = {
 def plan(request: Request, binder: Binder) -> str:
     if request.function in STORED_PLANS:
         return STORED_PLANS[request.function](request, binder)
-    return PLANS[request.function](read_sales(request, binder))
+    return PLANS[request.function](read_source(request, binder))

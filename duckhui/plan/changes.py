@@ -1,50 +1,32 @@
 """The plan for hui_changes."""
 
 from duckhui.plan import counting
-from duckhui.plan.items import labels_column
-from duckhui.plan.mine import RESULT_COLUMNS, add_found_for_counting, within_max_results
-from duckhui.plan.sales import Sales
-from duckhui.plan.scopes import check_group_names
-from duckhui.plan.windows import WINDOW_COLUMNS, add_window_scopes, same_period
+from duckhui.plan.context import PlanContext
+from duckhui.plan.items import number_items
+from duckhui.plan.mine import RESULT_COLUMNS, find
+from duckhui.plan.scopes.baskets import ascending
+from duckhui.plan.scopes.windows import WINDOW_COLUMNS, window_scopes
+from duckhui.plan.search import within_max_results
+from duckhui.plan.steps import step
 
 CHANGE_COLUMNS = {"status", "previous_utility", "previous_share"}
 
 
-def plan_changes(sales: Sales) -> str:
-    check_group_names(sales, RESULT_COLUMNS | WINDOW_COLUMNS | CHANGE_COLUMNS)
-    add_window_scopes(sales)
-    add_found_for_counting(sales)
-    pipeline = sales.pipeline
-    in_frame = same_period(sales, "move", "frame")
-    pipeline.add("scopes/scope_parts", stored=True)
-    pipeline.add_query("standing", "FROM _hui_found JOIN _hui_scopes USING (scope)")
-    pipeline.add_query("intact", "FROM _hui_scopes")
-    pipeline.add_query("moved", "FROM _hui_windows")
-    add_moves(sales, in_frame)
-
-    # An itemset that is in only one of two results is counted in the other window.
-    pipeline.add("windows/unknowns", stored=True, name="candidates")
-    counting.add_candidate_sets(pipeline)
-    counting.add_cells(pipeline)
-    counting.add_counting(sales, pipeline)
-    pipeline.add_query("recounted", counting.scope_totals(pipeline), stored=True)
-    pipeline.add("windows/changes")
-    return sales.finish(
-        "windows/changes_result",
-        utility=sales.units.decode("units"),
-        previous_utility=sales.units.decode("previous_units"),
-        labels=labels_column(sales),
-        move_in_frame=in_frame,
-        within_max_results=within_max_results(sales, "_hui_moves"),
-        group_order="".join(f"{key} ASC NULLS LAST, " for key in sales.groups),
+def plan_changes(context: PlanContext) -> str:
+    context.check_group_names(RESULT_COLUMNS | WINDOW_COLUMNS | CHANGE_COLUMNS)
+    baskets, windows, scopes = window_scopes(context)
+    items = number_items(context, baskets, scopes.scopes)
+    results = step("changes.window_results", *scopes, find(context, scopes, items))
+    compared = context.step(
+        "changes.compared", *scopes, results, windows, in_window=context.same_period
     )
-
-
-def add_moves(sales: Sales, move_in_frame: str) -> None:
-    sales.pipeline.add(
-        "windows/moves",
-        stored=True,
-        move_in_frame=move_in_frame,
-        move_in_now=sales.same_group("move", "now"),
-        move_in_earlier=sales.same_group("move", "earlier"),
+    unlisted = counting.candidates_of(step("changes.unlisted", compared), scopes.scope_parts)
+    basket_items = counting.basket_items(items.numbered_lines, unlisted.sets)
+    totals = counting.totals(context, basket_items, unlisted).materialized_if(True)
+    return context.finish(
+        "changes.result",
+        *(step("changes.changes", compared, totals), windows, items.dictionary),
+        measures=context.load("changes.measures"),
+        within_max_results=within_max_results(context, compared),
+        order=ascending(*context.groups, "window_slot"),
     )

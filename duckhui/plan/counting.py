@@ -2,73 +2,95 @@
 
 from typing import NamedTuple
 
-from duckhui.plan.pipeline import Pipeline, limit_error
-from duckhui.plan.sales import Sales
-
-STEPS = (
-    *("candidates", "sets", "candidate_parts", "asked", "cells", "rarities", "anchors", "wanted"),
-    *("affordable", "marked", "leads", "confirmed", "matches", "other_cells", "other_units"),
-    *("anchor_counts", "counts"),
-)
-# For the coalesce, see sql/counting/anchored.sql.
-USED_BY_SETS = "coalesce(item_id IN (SELECT unnest(items) FROM _hui_sets), false)"
+from duckhui.engine.quoting import limit_error
+from duckhui.plan.context import PlanContext
+from duckhui.plan.steps import Keep, Part, Step, load, sql, step, unkept
 
 
 class LookupLimit(NamedTuple):
     """How many times counting may look an item up in a basket, and the error beyond that."""
 
-    lookups: str
+    lookups: int
+    more_per_line: int
     message: str
 
 
 MEASURING = LookupLimit(
-    "500_000_000",
+    500_000_000,
+    0,
     "Counting these itemsets would look up more than 500 million basket lines: "
     "ask for fewer or shorter ones, such as with top_k or max_length.",
 )
 
 
-def add_cells(pipeline: Pipeline, wanted: str = USED_BY_SETS) -> None:
-    pipeline.add("counting/cells", stored=True, wanted=wanted)
-    pipeline.add("counting/rarities", stored=True)
+class Counts(NamedTuple):
+    counts: Step
+    member_units: Step
+    basket_units: Step
+    supports: Step
 
 
-def add_counting(
-    sales: Sales, pipeline: Pipeline, budget: LookupLimit = MEASURING, *, with_members: bool = False
-) -> None:
-    """From _hui_sets, _hui_asked and _hui_cells to _hui_counts."""
-    in_time = sales.in_time("set_id, hit.basket_id")
-    pipeline.add("counting/anchors", stored=True)
-    pipeline.add("counting/wanted", stored=True)
-    pipeline.add(
-        "counting/affordable",
-        stored=True,
-        anchored=pipeline.render("counting/anchored", least_size=3, lows="_hui_cells", more=""),
-        most_lookups=budget.lookups,
-        message=limit_error(budget.message),
+class Candidates(NamedTuple):
+    sets: Step
+    candidate_parts: Step
+    asked: Step
+
+
+def basket_items(numbered_lines: Step, sets: Step | None = None) -> Step:
+    """Of all items, or of those in `sets`."""
+    wanted = load("counting.is_in_sets", sets=sets) if sets else "true"
+    return step("counting.basket_items", numbered_lines, wanted=wanted)
+
+
+def count(
+    context: PlanContext,
+    basket_items: Step,
+    sets: Step,
+    asked: Step,
+    limit: LookupLimit = MEASURING,
+    *,
+    with_members: bool = False,
+    keep: Keep = unkept,
+) -> Counts:
+    """Count each of `sets` (set_id, items) in the parts that `asked` (set_id, part) gives it."""
+
+    def stage(name: str, *inputs: Step, **slots: Part) -> Step:
+        return context.step(f"counting.{name}", basket_items, *inputs, **slots)
+
+    ranks = keep(stage("item_ranks"))
+    anchors = keep(stage("anchors", ranks, sets=sets))
+    wanted = keep(stage("wanted", anchors, asked=asked))
+    most = sql(limit.lookups)
+    if limit.more_per_line:
+        most = sql(most, f" + {limit.more_per_line} * (SELECT count(*) FROM ", basket_items, ")")
+    pairs = stage("anchor_pairs", wanted, least_size=3, lows=basket_items, more="")
+    message = limit_error(limit.message)
+    affordable = keep(stage("affordable", wanted, pairs, most_lookups=most, message=message))
+    with_bits = stage("with_bits", ranks)
+    pairs = stage("anchor_pairs", wanted, least_size=2, lows=with_bits, more=", held")
+    possible = keep(stage("possible_matches", pairs, affordable))
+    matches = stage("matches", possible, keep(stage("confirmed", possible, anchors)))
+    others = stage("other_members", matches, anchors)
+    other_units = stage("other_units", others).materialized_if(with_members)
+    anchor_counts = stage("anchor_counts", matches).materialized_if(with_members)
+    return Counts(
+        stage("counts", anchor_counts, other_units),
+        stage("member_units", anchor_counts, anchors, other_units),
+        stage("basket_units", matches, others),
+        stage("supports"),
     )
-    pipeline.add("counting/marked")
-    anchored = pipeline.render("counting/anchored", least_size=2, lows="_hui_marked", more=", held")
-    pipeline.add("counting/leads", stored=True, anchored=anchored, in_time=in_time)
-    pipeline.add("counting/confirmed", stored=True, in_time=in_time)
-    pipeline.add("counting/matches")
-    pipeline.add("counting/other_cells", in_time=in_time)
-    pipeline.add("counting/other_units", stored=with_members)
-    pipeline.add("counting/anchor_counts", stored=with_members)
-    pipeline.add("counting/counts")
-    if with_members:
-        pipeline.add("counting/member_units")
-        pipeline.add("counting/basket_units")
-        pipeline.add("counting/supports")
 
 
-def add_candidate_sets(pipeline: Pipeline) -> None:
-    """From _hui_candidates (scope, items) to the _hui_sets and _hui_asked that count them."""
-    pipeline.add("counting/candidate_sets", stored=True, name="sets")
-    pipeline.add("counting/candidate_parts", stored=True)
-    pipeline.add_query("asked", "SELECT DISTINCT set_id, part FROM _hui_candidate_parts")
+def candidates_of(itemsets: Part, scope_parts: Step, keep: Keep = unkept) -> Candidates:
+    """From a relation of (scope, items) to the counts that it takes."""
+    sets = keep(step("counting.sets", candidates=itemsets))
+    parts = step("counting.candidate_parts", sets, scope_parts, candidates=itemsets)
+    return Candidates(sets, parts, step("counting.asked", parts))
 
 
-def scope_totals(pipeline: Pipeline, counts: str = "_hui_counts") -> str:
-    """A query for each of _hui_candidates with its units, support and TWU."""
-    return pipeline.render("counting/scope_totals", counts=counts)
+def totals(
+    context: PlanContext, basket_items: Step, candidates: Candidates, limit: LookupLimit = MEASURING
+) -> Step:
+    """Each candidate with its units, support and TWU in its scope."""
+    counted = count(context, basket_items, candidates.sets, candidates.asked, limit)
+    return step("counting.totals", *candidates, counted.counts)

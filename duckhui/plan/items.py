@@ -1,55 +1,63 @@
 """Items as numbers and back."""
 
-from duckhui.plan.sales import Sales
+from typing import NamedTuple
+
+from duckhui.mining.constraints import constraints_of
+from duckhui.mining.objectives import Shortcut, blocker
+from duckhui.plan.context import PlanContext
+from duckhui.plan.steps import Part, Step, load, sql
 from duckhui.request.checks import ItemName
 
-_LABELLED_ITEMS = "_hui_items LEFT JOIN _hui_labels USING (item)"
+
+class Items(NamedTuple):
+    items: Step
+    numbered_lines: Step
+    dictionary: Step
 
 
-def add_item_numbers(sales: Sales) -> None:
-    """_hui_coded: the lines of the hopeful items, in integers. _hui_dictionary: the way back."""
-    add_keyed(sales)
-    add_items(sales)
-    add_dictionary(sales)
+def number_items(context: PlanContext, baskets: Step, scopes: Step) -> Items:
+    lines = context.step("search.basket_lines", baskets)
+    return numbered_by(context, promising_items(context, lines, scopes), lines)
 
 
-def add_keyed(sales: Sales, baskets: str = "_hui_baskets", *, stored: bool = True) -> None:
-    same_group = sales.same_group("line", "home")
-    sales.pipeline.add(
-        "search/keyed",
-        stored=stored,
-        baskets=baskets,
-        same_group=same_group,
-        in_time=sales.in_time("basket_id, item"),
-    )
+def promising_items(context: PlanContext, basket_lines: Step, scopes: Step) -> Step:
+    """Numbered. The optional pass drops those whose TWU or support is under every threshold."""
+    request, condition = context.request, sql("true")
+    may_prune = not blocker(constraints_of(request), Shortcut.TWU_PRUNING)
+    if may_prune and (request.min_utility or request.min_share):
+        condition = sql("sum(tu) >= (SELECT min(min_units) FROM ", scopes, ")")
+    if may_prune and request.min_support:
+        condition = sql(condition, " AND count(*) >= (SELECT min(min_count) FROM ", scopes, ")")
+    return context.step("search.items", basket_lines, is_promising=condition)
 
 
-def add_items(sales: Sales) -> None:
-    request, conditions = sales.request, ["true"]
-    if request.min_utility or request.min_share:
-        conditions.append("sum(worth) >= (SELECT min(min_units) FROM _hui_scopes)")
-    if request.min_support:
-        conditions.append("count(*) >= (SELECT min(min_count) FROM _hui_scopes)")
-    sales.pipeline.add("search/items", stored=True, hopeful=" AND ".join(conditions))
-    sales.pipeline.add("search/coded")
+def numbered_by(context: PlanContext, items: Step, lines: Step) -> Items:
+    numbered_lines = context.step("search.numbered_lines", lines=lines, items=items)
+    return Items(items, numbered_lines, dictionary(context, items))
 
 
-def add_dictionary(sales: Sales, labelled_items: str = _LABELLED_ITEMS) -> None:
-    if sales.request.label:
-        sales.pipeline.add("search/labels")
-        sales.pipeline.add("search/labelled_dictionary", name="dictionary", items=labelled_items)
-    else:
-        sales.pipeline.add("search/dictionary")
+def dictionary(context: PlanContext, items: Step) -> Step:
+    if not context.request.label:
+        return context.step("search.dictionary", items=items, labels="")
+    labels = ", list(coalesce(label, item::VARCHAR) ORDER BY item_id ASC) AS item_labels"
+    return context.step("search.dictionary", items=labelled(context, items), labels=labels)
 
 
-def item_numbers(sales: Sales, option: str, *texts: ItemName) -> str:
-    """A subquery for the list of these items' numbers."""
-    if not texts:
+def labelled(context: PlanContext, items: Step) -> Part:
+    """The items with a column `label`."""
+    if not context.request.label:
+        return sql("(SELECT *, NULL::VARCHAR AS label FROM ", items, ")")
+    return sql("(FROM ", items, " LEFT JOIN ", context.naming.catalogue, " USING (item))")
+
+
+def item_numbers(context: PlanContext, items: Step, option: str, *names: ItemName) -> Part:
+    if not names:
         return "[]::UINTEGER[]"
-    return f"({sales.pipeline.render('search/required', items=sales.naming.items(option, texts))})"
+    return load("search.item_numbers", items=items, named=context.naming.items(option, names))
 
 
-def labels_column(sales: Sales, numbers: str = "items", name: str = "labels") -> str:
-    if not sales.request.label:
-        return ""
-    return f", list_transform({numbers}, lambda id: item_labels[id]) AS {name}"
+def required_numbers(context: PlanContext, items: Step) -> Part:
+    """Of the items that every itemset must hold."""
+    request = context.request
+    option = "antecedent" if request.antecedent else "containing"
+    return item_numbers(context, items, option, *request.containing, *request.antecedent)

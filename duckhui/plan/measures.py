@@ -1,129 +1,95 @@
 """The plans that say why an itemset ranks: hui_score, hui_baskets and hui_rules."""
 
+from duckhui.engine.quoting import identifier
 from duckhui.errors import DataError, OptionError
-from duckhui.plan import source
+from duckhui.plan import counting
 from duckhui.plan.binder import columns_of
-from duckhui.plan.counting import add_cells, add_counting
-from duckhui.plan.expressions import find_column
-from duckhui.plan.items import add_item_numbers, item_numbers, labels_column
-from duckhui.plan.mine import RESULT_COLUMNS, add_found_for_counting, within_max_results
-from duckhui.plan.naming import member_is_item
-from duckhui.plan.pipeline import identifier
-from duckhui.plan.sales import Sales
-from duckhui.plan.scopes import add_whole_scopes, check_group_names
+from duckhui.plan.context import PlanContext
+from duckhui.plan.input import source
+from duckhui.plan.input.expressions import find_column
+from duckhui.plan.input.naming import member_is_item
+from duckhui.plan.items import item_numbers, number_items
+from duckhui.plan.mine import RESULT_COLUMNS, find
+from duckhui.plan.scopes.baskets import whole_scopes
+from duckhui.plan.search import answer, within_max_results
+from duckhui.plan.steps import Step, sql, step
 
 _SCORES = {"item_utilities", "top_item_share", "top_basket_share", "basket_utility"}
 _RATIOS = {"lift", "bond", "all_confidence", "confidence", "utility_confidence"}
 
 
-def plan_score(sales: Sales) -> str:
-    check_group_names(sales, RESULT_COLUMNS | _SCORES | _RATIOS)
-    pipeline, units = sales.pipeline, sales.units
-    add_whole_scopes(sales)
-    add_item_numbers(sales)
-    _add_given_itemsets(sales)
-    add_cells(pipeline)
-    add_counting(sales, pipeline, with_members=True)
-    label, labels, label_join = "", "", ""
-    if sales.request.label:
+def plan_score(context: PlanContext) -> str:
+    context.check_group_names(RESULT_COLUMNS | _SCORES | _RATIOS)
+    baskets, scopes = whole_scopes(context)
+    items = number_items(context, baskets, scopes.scopes)
+    given, members, asked = _given_itemsets(context, items.items, scopes.scopes)
+    sets = step("measures.given_sets", members)
+    basket_items = counting.basket_items(items.numbered_lines, sets)
+    counts = counting.count(context, basket_items, sets, asked, with_members=True)
+    label, labels, label_join = "", "", sql()
+    if context.request.label:
         label = ", label: coalesce(label, member::VARCHAR)"
-        label_join = "LEFT JOIN _hui_labels USING (item)"
-        labels = (
-            ", list_transform(list_sort(members, 'ASC'), lambda member: member.label) AS labels"
-        )
-    pipeline.add("measures/postings", stored=True)
-    pipeline.add("measures/member_facts", stored=True, label=label, label_join=label_join)
-    pipeline.add("measures/covered", stored=True)
-    pipeline.add_answer("covers", "_hui_covered")
-    return sales.finish(
-        "measures/score",
-        utility=units.decode("units"),
-        member_utility=units.decode("member.units"),
-        basket_utility=units.decode("coalesce(basket_units, 0)"),
-        labels=labels,
-    )
+        label_join = sql("LEFT JOIN ", context.naming.catalogue, " USING (item)")
+        labels = ", list_transform(list_sort(members, 'ASC'), lambda each: each.label) AS labels"
+    postings = step("measures.postings", *counts)
+    of_members = *counts, members, asked, postings
+    facts = step("measures.member_facts", *of_members, label=label, label_join=label_join)
+    covers = answer("covers", step("measures.covered", basket_items, postings, facts))
+    inputs = *scopes, *counts, baskets, given, facts, covers
+    return context.finish("measures.score_result", *inputs, member_labels=labels)
 
 
-def _add_given_itemsets(sales: Sales) -> None:
-    """Each is scored in its own group if it names one, and else in every group."""
-    relation = source.relation("itemsets", sales.request.itemsets)
-    columns = columns_of(sales.binder, f"SELECT * FROM {relation}")
+def _given_itemsets(context: PlanContext, items: Step, scopes: Step) -> tuple[Step, Step, Step]:
+    """The itemsets to score, their members, and the groups to score each in."""
+    relation = source.relation("itemsets", context.request.itemsets)
+    columns = columns_of(context.binder, f"SELECT * FROM {relation}")
     column = find_column("itemset", columns)
     if column is None:
         raise OptionError(f"itemsets needs a column 'itemset', but it has {', '.join(columns)}.")
     if not columns[column].endswith("]"):
         raise DataError(f"The column 'itemset' must be a list of items, not {columns[column]}.")
-    member_type = columns[column].rpartition("[")[0]
-    own_groups = {key: name for key, name in sales.groups.items() if find_column(name, columns)}
-
-    pipeline = sales.pipeline
-    pipeline.add(
-        "measures/given",
-        stored=True,
-        relation=relation,
-        given_groups="".join(f"{identifier(name)} AS {key}, " for key, name in own_groups.items()),
-    )
-    pipeline.add(
-        "measures/members", stored=True, member_is_item=member_is_item(member_type, sales.naming)
-    )
-    pipeline.add_query(
-        "sets",
-        "SELECT set_id, list(DISTINCT item_id) AS items FROM _hui_members GROUP BY ALL",
-        stored=True,
-    )
-    same_group = "".join(
-        f" AND given.{key}{sales.collate(key)} IS NOT DISTINCT FROM own.{key}{sales.collate(key)}"
-        for key in own_groups
-    )
-    pipeline.add_query(
-        "asked",
-        "SELECT set_id, first_basket::UINTEGER AS part "
-        f"FROM _hui_given AS given JOIN _hui_scopes AS own ON true{same_group}",
-        stored=True,
-    )
+    groups = {key: name for key, name in context.groups.items() if find_column(name, columns)}
+    selected = "".join(f"{identifier(name)} AS {key}, " for key, name in groups.items())
+    given = step("measures.given", relation=relation, given_groups=selected)
+    is_item = member_is_item(columns[column].rpartition("[")[0], context.naming)
+    keys = (key + context.collate(key) for key in groups)
+    in_own_group = "".join(f" AND given.{key} IS NOT DISTINCT FROM own.{key}" for key in keys)
+    members = step("measures.members", given, items, member_is_item=is_item)
+    return given, members, step("measures.asked", given, scopes, in_own_group=in_own_group)
 
 
-def plan_baskets(sales: Sales) -> str:
-    check_group_names(sales, {"basket", "utility", "basket_utility"})
-    pipeline, units = sales.pipeline, sales.units
-    add_whole_scopes(sales)
-    add_item_numbers(sales)
-    items = item_numbers(sales, "itemset", *sales.request.itemset)
-    pipeline.add_query("sets", f"SELECT 1 AS set_id, {items} AS items", stored=True)
-    pipeline.add_query(
-        "asked", "SELECT 1 AS set_id, first_basket::UINTEGER AS part FROM _hui_scopes"
-    )
-    add_cells(pipeline)
-    add_counting(sales, pipeline, with_members=True)
-    return sales.finish(
-        "measures/baskets", utility=units.decode("units"), basket_utility=units.decode("net")
-    )
+def plan_baskets(context: PlanContext) -> str:
+    context.check_group_names({"basket", "utility", "basket_utility"})
+    baskets, scopes = whole_scopes(context)
+    items = number_items(context, baskets, scopes.scopes)
+    numbers = item_numbers(context, items.items, "itemset", *context.request.itemset)
+    sets, asked = step("measures.one_set", numbers=numbers), step("measures.every_group", *scopes)
+    basket_items = counting.basket_items(items.numbered_lines, sets)
+    counts = counting.count(context, basket_items, sets, asked, with_members=True)
+    return context.finish("measures.baskets_result", *counts, baskets)
 
 
-def plan_rules(sales: Sales) -> str:
-    check_group_names(sales, RESULT_COLUMNS | _RATIOS | {"antecedent", "consequent"})
-    request, pipeline, units = sales.request, sales.pipeline, sales.units
-    add_whole_scopes(sales)
-    add_found_for_counting(sales)
-    fixed_items = item_numbers(sales, "antecedent", *request.antecedent)
-    pipeline.add("measures/splits", stored=True, fixed_items=fixed_items)
-    pipeline.add("measures/rule_sets", stored=True, name="sets")
-    pipeline.add("measures/rule_asked", name="asked")
-    add_cells(pipeline)
-    add_counting(sales, pipeline, with_members=True)
-    pipeline.add("measures/measured", stored=True)
-    pipeline.add(
-        "measures/rules",
-        stored=True,
-        min_confidence=f"'{float(request.min_confidence or 0)}'::DOUBLE",
-        min_lift=f"'{float(request.min_lift or 0)}'::DOUBLE",
+def plan_rules(context: PlanContext) -> str:
+    context.check_group_names(RESULT_COLUMNS | _RATIOS | {"antecedent", "consequent"})
+    request, (baskets, scopes) = context.request, whole_scopes(context)
+    items = number_items(context, baskets, scopes.scopes)
+    found = find(context, scopes, items)
+    fixed_items = item_numbers(context, items.items, "antecedent", *request.antecedent)
+    splits = step("measures.splits", *scopes, found, fixed_items=fixed_items)
+    sets = step("measures.rule_sets", found, splits)
+    asked = step("measures.rule_parts", splits, sets)
+    basket_items = counting.basket_items(items.numbered_lines, sets)
+    counts = counting.count(context, basket_items, sets, asked, with_members=True)
+    rules = step(
+        "measures.rules",
+        step("measures.measured", *scopes, *counts, splits, sets),
+        min_confidence=float(request.min_confidence or 0),
+        min_lift=float(request.min_lift or 0),
         top_k=request.top_k or 2**62,
     )
-    labels = labels_column(sales, "rule.antecedent", "antecedent_labels")
-    return sales.finish(
-        "measures/rules_result",
-        utility=units.decode("units"),
-        consequent_utility=units.decode("consequent_units"),
-        labels=labels and f"{labels}, item_labels[rule.consequent] AS consequent_label",
-        within_max_results=within_max_results(sales, "_hui_rules"),
+    return context.finish(
+        "measures.rules_result",
+        *(*scopes, rules, items.dictionary),
+        consequent_label=", item_labels[rule.consequent] AS consequent_label" * bool(request.label),
+        within_max_results=within_max_results(context, rules),
     )

@@ -3,31 +3,33 @@
 import json
 import re
 
-from duckhui.plan.catalog import Stored
-from duckhui.plan.pipeline import identifier, literal, render
-from duckhui.plan.sales import Sales
-from duckhui.store.workbench import Workbench
+from duckhui.engine.quoting import identifier, literal
+from duckhui.plan.context import PlanContext
+from duckhui.plan.steps import Sql, load, render
+from duckhui.plan.stored.catalog import Stored
+from duckhui.store.transaction import RefreshTransaction
 
 MARK = "Kept by duckhui. Do not edit."
 
 _CREATES = re.compile(r'^CREATE (TABLE|VIEW) ((?:"(?:[^"]|"")*"\.)+\w+)', re.M)
 
 
-def create_objects(bench: Workbench, script: str) -> None:
+def create_objects(transaction: RefreshTransaction, statements: Sql) -> None:
+    script = render(statements)
     marks = (f"COMMENT ON {kind} {name} IS '{MARK}'" for kind, name in _CREATES.findall(script))
-    bench.run(";\n".join([script.rstrip(";"), *marks]))
+    transaction.run(";\n".join([script.rstrip(";"), *marks]))
 
 
-def drop_objects(bench: Workbench, stored: Stored, *, with_meta: bool = False) -> None:
-    objects = render("store/objects", database=literal(stored.database), name=literal(stored.name))
-    for kind, name, comment in bench.run(objects):
+def drop_objects(
+    transaction: RefreshTransaction, stored: Stored, *, with_meta: bool = False
+) -> None:
+    objects = load("store.objects", database=literal(stored.database), name=literal(stored.name))
+    for kind, name, comment in transaction.run(objects):
         if with_meta if name == "_hui_meta" else comment == MARK:
-            bench.run(f"DROP {kind} {stored.schema}.{identifier(name)}")
+            transaction.run(f"DROP {kind} {stored.schema}.{identifier(name)}")
 
 
-def record_source(bench: Workbench, stored: Stored, sales: Sales, fingerprint: str) -> None:
-    bench.run(
-        f"UPDATE {stored.schema}._hui_meta SET column_types = {literal(json.dumps(sales.types))}, "
-        f"decimals = (SELECT decimals FROM _hui_scale), fingerprint = {literal(fingerprint)}",
-        sales.pipeline,
-    )
+def record_source(transaction: RefreshTransaction, context: PlanContext, fingerprint: str) -> None:
+    types = literal(json.dumps(context.types))
+    update = context.load("store.record_source", types=types, fingerprint=literal(fingerprint))
+    transaction.run(update)

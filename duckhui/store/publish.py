@@ -10,12 +10,12 @@ from pathlib import Path
 import duckdb
 from duckdb import DuckDBPyConnection
 
+from duckhui.engine.quoting import identifier, literal
 from duckhui.errors import StoreError
 from duckhui.files.parquet import write_parquet
 from duckhui.files.replacing import beside, drafting, replacing, tokens_beside
-from duckhui.plan.catalog import STORAGE_VERSION, Stored, find_stored
-from duckhui.plan.pipeline import identifier, literal
-from duckhui.plan.source import is_database
+from duckhui.plan.input.source import is_database
+from duckhui.plan.stored.catalog import STORAGE_VERSION, Stored, find_stored
 from duckhui.store.stream.layout import VIEWS, column_comments
 
 _PUBLISHED = "Published by duckhui, and replaced by the next publication."

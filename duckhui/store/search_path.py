@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from duckhui.plan.catalog import Stored, schema_of
-from duckhui.plan.pipeline import literal
+from duckhui.engine.quoting import literal
+from duckhui.plan.stored.catalog import Stored, schema_of
 
 _NAME = r""""(?:[^"]|"")*"|[^".,]+"""
 _ENTRY = re.compile(rf"(?:({_NAME})\.)?({_NAME})")

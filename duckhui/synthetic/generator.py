@@ -7,8 +7,8 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from duckhui.engine import calls
+from duckhui.engine.quoting import identifier, literal
 from duckhui.files.replacing import replacing
-from duckhui.plan.pipeline import identifier, literal
 from duckhui.request import checked, checks
 
 

@@ -9,9 +9,9 @@ from duckhui.runtime.budget import Budget
 
 def cover(lines: pa.ChunkedArray, sets: pa.ChunkedArray) -> pa.Array:
     rows = arrays.elements(sets)
-    basket, posting = arrays.fields(lines)
-    starts, members = arrays.lists_to_numpy(rows.field(2))
+    basket, posting = arrays.fields(lines, "basket", "posting")
+    starts, members = arrays.lists_to_numpy(rows.field("postings"))
     covered = count_covers(basket, posting, starts, members, Budget())
     return arrays.to_structs(
-        set_id=rows.field(0), part=rows.field(1), covered=arrays.to_arrow(covered)
+        set_id=rows.field("set_id"), part=rows.field("part"), covered=arrays.to_arrow(covered)
     )

@@ -17,9 +17,9 @@ from duckhui.execution.pipeline import Pipeline
 from duckhui.mining.baskets import Baskets
 from duckhui.mining.constraints import constraints_of
 from duckhui.mining.coui.run import Mined
-from duckhui.plan.catalog import find_stored
-from duckhui.plan.coui import BYTES_PER_LINE
-from duckhui.plan.index import stale
+from duckhui.plan.search import BYTES_PER_LINE
+from duckhui.plan.stored.catalog import find_stored
+from duckhui.plan.stored.index import stale
 
 _BATCH_LINES = 1_000_000
 
@@ -33,8 +33,10 @@ def search_index(
     started: pa.ChunkedArray,
 ) -> pa.Array:
     job = read_job(job_text, started)
-    numbers, positions, frequencies = arrays.fields(promising)
-    basket_count, min_utility, min_support = (int(each[0]) for each in arrays.fields(scope))
+    numbers, positions, frequencies = arrays.fields(promising, "item", "position", "frequency")
+    basket_count, min_utility, min_support = (
+        int(each[0]) for each in arrays.fields(scope, "end_basket", "min_units", "min_count")
+    )
     if basket_count >= 2**32:
         raise LimitError("An index can be mined up to 4 billion baskets: index a part of the data.")
     constraints = constraints_of(job.request)._replace(

@@ -1,11 +1,7 @@
-"""The UDF that runs the search.
-
-Most plans number the baskets and give each scope its extent. `plan/direct.py` sends the source's own
-keys, and one scope that has only thresholds.
-"""
+"""The UDF that runs the search, and the schema of what SQL hands over to it."""
 
 from functools import partial
-from operator import add
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -18,39 +14,45 @@ from duckhui.mining.constraints import constraints_of
 from duckhui.mining.coui import run as coui
 from duckhui.mining.pool import together
 
+LINE = ("basket", "item", "units")  # Integers. Items sort as their keys do.
+SCOPE = ("scope", "first_basket", "end_basket", "min_units", "min_count")
 
-def search(
-    job: pa.ChunkedArray,
-    lines: pa.ChunkedArray,
-    scopes: pa.ChunkedArray,
-    required: pa.ChunkedArray,
-    started: pa.ChunkedArray,
-    dictionary: pa.ChunkedArray,
-) -> pa.Array:
-    request, watch, *_ = read_job(job, started)
-    basket, item, units = arrays.fields(lines)
-    values = arrays.elements(dictionary) if arrays.is_list(dictionary) else None
-    *extents, min_units, min_counts = (each.tolist() for each in arrays.fields(scopes))
-    with watch:
-        basket_count = max(map(add, *extents[1:]), default=0) if extents else None
+
+class HandOver(NamedTuple):
+    """The struct that comes with the lines."""
+
+    scopes: pa.ChunkedArray  # a list of SCOPE
+    baskets_are_numbered: pa.ChunkedArray  # from 0. Else they are any keys, all in one scope.
+    required: pa.ChunkedArray  # the keys of the items that every itemset must hold
+    decode: pa.ChunkedArray  # Else the results have the items' keys.
+    dictionary: pa.ChunkedArray  # to decode with: the item of each key, from 1
+    started: pa.ChunkedArray  # for the timeout
+
+
+def search(job: pa.ChunkedArray, lines: pa.ChunkedArray, hand_over: pa.ChunkedArray) -> pa.Array:
+    given = HandOver(**arrays.members(hand_over))
+    request, budget, *_ = read_job(job, given.started)
+    basket, item, units = arrays.fields(lines, *LINE)
+    numbers, *scopes = arrays.fields(given.scopes, *SCOPE)
+    firsts, ends, min_units, min_counts = (each.tolist() for each in scopes)
+    basket_count = max(ends, default=0) if given.baskets_are_numbered[0].as_py() else None
+    dictionary = arrays.elements(given.dictionary) if given.decode[0].as_py() else None
+    with budget:
         runs, items = together(
-            watch, partial(find_runs, basket, basket_count), partial(number_items, item)
+            budget, partial(find_runs, basket, basket_count), partial(number_items, item)
         )
-        baskets = gather(runs, items, units)
-        numbers, firsts, sizes = extents or ([0], [0], [baskets.size])
-        constraints, keys = constraints_of(request), items.keys
+        baskets, constraints = gather(runs, items, units), constraints_of(request)
         tasks = [
             coui.Scope(
-                baskets.between(first, first + size),
+                baskets.between(first, end),
                 constraints._replace(min_utility=min_utility, min_support=min_support),
             )
-            for first, size, min_utility, min_support in watch.over(
-                zip(firsts, sizes, min_units, min_counts, strict=True)
+            for first, end, min_utility, min_support in budget.over(
+                zip(firsts, ends, min_units, min_counts, strict=True)
             )
         ]
-        musts = items.numbers_of(arrays.elements(required).to_pylist())
+        required = items.numbers_of(arrays.elements(given.required).to_pylist())
+        codes = items.keys if dictionary is None else codes_of(dictionary)[items.keys]
         del runs, items
-        mined = coui.mine(
-            tasks, len(keys), musts, watch, keys if values is None else codes_of(values)
-        )
-    return found_rows(mined._replace(scopes=np.array(numbers, np.uint32)[mined.scopes]), values)
+        mined = coui.mine(tasks, len(codes), required, budget, codes)
+    return found_rows(mined._replace(scopes=numbers.astype(np.uint32)[mined.scopes]), dictionary)

@@ -6,10 +6,10 @@ import pyarrow as pa
 
 from duckhui.engine.binders import DirectBinder
 from duckhui.engine.jobs import read_job
-from duckhui.plan.pipeline import literal
+from duckhui.engine.quoting import literal
 from duckhui.runtime import interrupts
 from duckhui.store import lifecycle
-from duckhui.store.workbench import Workbench
+from duckhui.store.transaction import RefreshTransaction
 
 
 def act(
@@ -21,7 +21,7 @@ def act(
         job.request.function, lifecycle.create
     )
     with job.budget, job.cursor() as cursor, interrupts.calling(cursor.interrupt):
-        bench = Workbench(
+        transaction = RefreshTransaction(
             cursor,
             DirectBinder(cursor),
             job.budget,
@@ -29,7 +29,7 @@ def act(
             fingerprint[0].as_py(),
             search_path[0].as_py(),
         )
-        report = action(bench, job.request)
+        report = action(transaction, job.request)
         # DuckDB builds the row, because pyarrow.array would import pandas.
         values = [*report, time.perf_counter() - started]
         types = ["VARCHAR"] * 3 + ["BIGINT"] * 3 + ["DOUBLE"]

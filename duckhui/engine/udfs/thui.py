@@ -13,8 +13,8 @@ def slide_filter(
     job: pa.ChunkedArray, pairs: pa.ChunkedArray, quotas: pa.ChunkedArray, started: pa.ChunkedArray
 ) -> pa.Array:
     budget = read_job(job, started).budget
-    low, high, ordinal, twu = arrays.fields(pairs)
-    scope, first, size, quota = arrays.fields(quotas)
+    low, high, ordinal, twu = arrays.fields(pairs, "low", "high", "ordinal", "twu")
+    scope, first, size, quota = arrays.fields(quotas, "scope", "first", "size", "quota")
     order = np.argsort(scope)
     windows = cumulative_filter.Windows(first[order], (first + size)[order], quota[order])
     survivors = cumulative_filter.slide(
@@ -38,9 +38,11 @@ def join(
 ) -> pa.Array:
     request, budget, *_ = read_job(job, started)
     rows = arrays.elements(itemsets)
-    _, items = arrays.lists_to_numpy(rows.field(1))
+    _, items = arrays.lists_to_numpy(rows.field("items"))
     length = len(items) // max(len(rows), 1)
-    given = np.column_stack([arrays.to_numpy(rows.field(0)), items.reshape(len(rows), length)])
+    given = np.column_stack(
+        [arrays.to_numpy(rows.field("scope")), items.reshape(len(rows), length)]
+    )
     wanted = min(levels[0].as_py(), request.lengths[1] - length)
     joined = [given[:0], *candidate_join.join(given, wanted, budget)]
     lengths = np.repeat([level.shape[1] - 1 for level in joined], list(map(len, joined)))

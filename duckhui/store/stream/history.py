@@ -5,12 +5,14 @@ from collections.abc import Iterator
 
 import duckdb
 
+from duckhui.engine.quoting import literal
 from duckhui.errors import OptionError, StoreError
-from duckhui.plan.catalog import Stored
-from duckhui.plan.pipeline import literal, render
-from duckhui.plan.sales import Sales
-from duckhui.plan.windows import add_scopes_of_parts, calendar_of
-from duckhui.store.workbench import Workbench
+from duckhui.plan.context import PlanContext
+from duckhui.plan.scopes.baskets import Scopes
+from duckhui.plan.scopes.windows import calendar_of, windows_of_parts
+from duckhui.plan.steps import Part, Step, sql
+from duckhui.plan.stored.catalog import Stored
+from duckhui.store.transaction import RefreshTransaction
 
 _BEFORE_ALL = -(2**62)
 
@@ -27,20 +29,25 @@ def _instant(text: str, zone: str) -> str:
 class History:
     """Windows before `first_slot` stay as they are stored."""
 
-    def __init__(self, bench: Workbench, stored: Stored, sales: Sales, since: str | None) -> None:
-        self._bench, self._stored, self._sales = bench, stored, sales
-        self._by_count = isinstance(sales.request.slide, int)
+    def __init__(
+        self,
+        transaction: RefreshTransaction,
+        stored: Stored,
+        context: PlanContext,
+        since: str | None,
+    ) -> None:
+        self._transaction, self._stored, self._context = transaction, stored, context
         self._landmarks = f"{stored.schema}._landmarks"
         self.first_slot = _BEFORE_ALL if since is None else self._first_slot_from(since)
 
     def _first_slot_from(self, since: str) -> int:
-        if self._by_count:
+        if self._context.counts_baskets:
             raise StoreError("since needs windows by time, and this stream counts baskets.")
-        calendar = calendar_of(self._sales)
+        calendar = calendar_of(self._context)
         moment = f"TRY_CAST({literal(since)} AS TIMESTAMP)"
         if calendar.bound_type == "TIMESTAMPTZ":
             moment = _instant(since, self._stored.time_zone)
-        slot = self._bench.value(
+        slot = self._transaction.value(
             f"SELECT slot + ({calendar.start('slot')} < since)::INTEGER FROM "
             f"(SELECT {moment} AS since, {calendar.slot('since')} AS slot)"
         )
@@ -50,16 +57,15 @@ class History:
             )
         return int(slot)
 
-    def add_scopes(self) -> None:
-        """The scopes of the windows that are live. The frozen ones still say where all begin."""
-        pipeline, period = self._sales.pipeline, "_hui_parts"
+    def live_windows(self, parts: Step) -> tuple[Step, Scopes]:
+        """Every window, and the scopes of the live ones. The frozen ones still say where all begin."""
+        period: Part = parts
         if self.first_slot != _BEFORE_ALL:
-            parts = self._bench.table("FROM _hui_parts", pipeline)
             frozen = f"FROM {self._landmarks} WHERE slot < {self.first_slot}"
-            period = f"(FROM {parts} UNION ALL BY NAME {frozen})"
+            period = sql("(FROM ", parts, f" UNION ALL BY NAME {frozen})")
             # The changes of the first live window look back at the window before it.
-            pipeline.add_query("parts", f"FROM {parts} WHERE slot >= {self.first_slot - 1}")
-        add_scopes_of_parts(self._sales, period)
+            parts = parts.where(f"slot >= {self.first_slot - 1}")
+        return windows_of_parts(self._context, parts, period, self._transaction.keep)
 
     @contextlib.contextmanager
     def keeping_previous_utilities(self) -> Iterator[None]:
@@ -68,39 +74,32 @@ class History:
             yield
             return
         changes = f"{self._stored.schema}._changes"
-        known = self._bench.table(f"FROM {changes} WHERE window_slot = {self.first_slot}")
+        known = self._transaction.table(f"FROM {changes} WHERE window_slot = {self.first_slot}")
         yield
-        same_group = self._sales.same_group("fresh", "known")
-        self._bench.run(
-            render("stream/known_previous", changes=changes, known=known, same_group=same_group)
-        )
+        self._transaction.run(self._context.load("stream_results.keep_previous", known=known))
 
-    def refuse_if_purged(self) -> None:
-        if self._by_count:
-            purged = (
-                f"FROM {self._landmarks} AS old LEFT JOIN _hui_baskets AS today "
-                f"ON old.basket = today.basket::VARCHAR{self._sales.collate('basket')} "
-                f"{self._sales.same_group('old', 'today')} "
-                f"GROUP BY {self._sales.groups_of('old')}() HAVING count(*) > 0 AND count(part) = 0"
+    def refuse_if_purged(self, baskets: Part, parts: Step) -> None:
+        context, cure = self._context, "restore those rows"
+        if context.counts_baskets:
+            collate = context.collate("basket")
+            query = context.load(
+                "stream_detection.purged_baskets", baskets=baskets, collate=collate
             )
-            query, cure = f"SELECT 1 {purged}", "restore those rows"
         else:
-            oldest = (
-                f"SELECT min(slot) AS slot FROM {self._landmarks} WHERE slot >= {self.first_slot}"
-            )
-            query = f"FROM ({oldest}) ANTI JOIN _hui_parts USING (slot) WHERE slot IS NOT NULL"
+            query = context.load("stream_detection.purged_partition", parts, slot=self.first_slot)
             cure = "keep the earlier windows with since := (a time from which no row is gone)"
-        if self._bench.run(query, self._sales.pipeline):
+        if self._transaction.run(query):
             raise StoreError(
                 f"The oldest rows of stream {self._stored.name!r} are gone from its source, and a "
                 f"refresh would erase their windows: {cure}, or erase them with rebuild := true."
             )
 
-    def record(self) -> None:
-        if self._by_count:
-            self._bench.run(f"DELETE FROM {self._landmarks}")
-            today = f"SELECT {self._sales.groups_of('today')}basket FROM _hui_baskets AS today WHERE slot = 0"
+    def record(self, baskets: Part, parts: Step) -> None:
+        run, insert = self._transaction.run, f"INSERT INTO {self._landmarks} SELECT "
+        if self._context.counts_baskets:
+            run(f"DELETE FROM {self._landmarks}")
+            run(insert, self._context.groups_of(), "basket FROM ", baskets, " WHERE slot = 0")
         else:
-            self._bench.run(f"DELETE FROM {self._landmarks} WHERE slot >= {self.first_slot}")
-            today = f"SELECT slot, min(first_ts) FROM _hui_parts WHERE slot >= {self.first_slot} GROUP BY slot"
-        self._bench.run(f"INSERT INTO {self._landmarks} {today}", self._sales.pipeline)
+            live = f" WHERE slot >= {self.first_slot}"
+            run(f"DELETE FROM {self._landmarks}", live)
+            run(insert, "slot, min(first_ts) FROM ", parts, live, " GROUP BY slot")

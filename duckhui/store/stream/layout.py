@@ -1,14 +1,14 @@
 """The tables of a stream, and the views that people and BI tools read."""
 
-from duckhui.plan.catalog import Stored
+from duckhui.engine.quoting import identifier, literal
 from duckhui.plan.changes import CHANGE_COLUMNS
+from duckhui.plan.context import PlanContext
 from duckhui.plan.mine import RESULT_COLUMNS
-from duckhui.plan.pipeline import identifier, literal, render
-from duckhui.plan.sales import Sales
-from duckhui.plan.scopes import check_group_names
-from duckhui.plan.windows import WINDOW_COLUMNS, calendar_of, same_period
+from duckhui.plan.scopes.windows import WINDOW_COLUMNS, calendar_of
+from duckhui.plan.steps import sql
+from duckhui.plan.stored.catalog import Stored
 from duckhui.store.objects import create_objects
-from duckhui.store.workbench import Workbench
+from duckhui.store.transaction import RefreshTransaction
 
 VIEWS = ("itemsets", "latest", "itemset_items", "changes", "windows")
 
@@ -31,39 +31,34 @@ def column_comments(prefix: str) -> str:
     )
 
 
-def create_layout(bench: Workbench, stored: Stored, sales: Sales) -> None:
-    check_group_names(sales, RESULT_COLUMNS | WINDOW_COLUMNS | CHANGE_COLUMNS | _OWN_COLUMNS)
-    by_count = isinstance(sales.request.slide, int)
-    groups = "".join(f"{key} {sales.types[key]}, " for key in sales.groups)
-    tables = render(
-        "stream/tables",
-        schema=stored.schema,
-        item_type=sales.types["item"],
-        utility_type=sales.units.result_type,
-        bound_type="BIGINT" if by_count else calendar_of(sales).bound_type,
-        ts_type=sales.types.get("ts", "BIGINT"),
+def create_layout(transaction: RefreshTransaction, stored: Stored, context: PlanContext) -> None:
+    context.check_group_names(RESULT_COLUMNS | WINDOW_COLUMNS | CHANGE_COLUMNS | _OWN_COLUMNS)
+    by_count, labelled = context.counts_baskets, bool(context.request.label)
+    groups = "".join(f"{key} {context.types[key]}, " for key in context.groups)
+    ts_type = context.types.get("ts", "BIGINT")
+    tables = context.load(
+        "stream_tables.tables",
+        item_type=context.types["item"],
+        utility_type=context.units.result_type,
+        bound_type="BIGINT" if by_count else calendar_of(context).bound_type,
+        ts_type=ts_type,
         group_columns=groups,
         period_columns=groups * by_count,
         landmark_columns=f"{groups}basket VARCHAR"
         if by_count
-        else f"slot BIGINT, first_ts {sales.types['ts']}",
+        else f"slot BIGINT, first_ts {ts_type}",
     )
-    labelled = bool(sales.request.label)
-    views = render(
-        "stream/views",
-        schema=stored.schema,
+    views = context.load(
+        "stream_tables.views",
         local=identifier(stored.name),  # Without the database, whose name is its file's.
-        fact_groups="".join(
-            f"fact.{key} AS {identifier(name)}, " for key, name in sales.groups.items()
-        ),
-        fact_in_frame=same_period(sales, "fact", "frame"),
-        each_period=f"PARTITION BY {', '.join(sales.groups)}" if by_count and sales.groups else "",
-        keep_empty="" if sales.groups else "LEFT",
-        utility_type=sales.units.result_type,
-        labels="labels," * labelled,
+        fact_groups=context.named_groups("fact."),
+        each_period=context.each_group * by_count,
+        keep_empty="" if context.groups else "LEFT",
+        utility_type=context.units.result_type,
+        label_list="labels," * labelled,
         label="unnest(labels) AS label," * labelled,
     )
-    create_objects(bench, f"{tables}\n{views}")
+    create_objects(transaction, sql(tables, "\n", views))
     engine = f"SELECT type FROM duckdb_databases() WHERE database_name = {literal(stored.database)}"
-    if bench.value(engine) == "duckdb":  # DuckLake takes no comment on a view's column.
-        bench.run(column_comments(stored.schema))
+    if transaction.value(engine) == "duckdb":  # DuckLake takes no comment on a view's column.
+        transaction.run(column_comments(stored.schema))

@@ -1,235 +1,199 @@
 """Refreshing a stream: find the windows whose lines have changed, and mine only those."""
 
+from dataclasses import replace
+
 from duckhui.errors import StoreError
-from duckhui.plan import digests, source
-from duckhui.plan.catalog import Stored, has_foreign_tables
-from duckhui.plan.changes import add_moves
-from duckhui.plan.mine import within_max_results
-from duckhui.plan.windows import check_ts
+from duckhui.plan.context import PlanContext
+from duckhui.plan.input import source
+from duckhui.plan.input.reading import with_rows
+from duckhui.plan.scopes.windows import check_ts
+from duckhui.plan.search import within_max_results
+from duckhui.plan.steps import Part, Step, step
+from duckhui.plan.stored import digests
+from duckhui.plan.stored.catalog import Stored, has_foreign_tables
 from duckhui.request import Request
 from duckhui.store import migration
 from duckhui.store.objects import drop_objects, record_source
-from duckhui.store.stream import leaders, search, spellings, thui
-from duckhui.store.stream.counts import Counter
+from duckhui.store.stream import by_partition, counts, spellings, thui
+from duckhui.store.stream.detection import ChangeDetection, CountDetection, TimeDetection
 from duckhui.store.stream.history import History
 from duckhui.store.stream.layout import create_layout
-from duckhui.store.stream.survey import CountSurvey, Survey, TimeSurvey
-from duckhui.store.workbench import Report, Workbench
+from duckhui.store.stream.search import Snapshot, mine_afresh
+from duckhui.store.transaction import RefreshTransaction, Report
 
 _PARTITION_STATE = ("_counts", "_floors", "_leaders", "_pair_twus", "_paired")
 
 
-def refresh(bench: Workbench, stored: Stored, request: Request) -> Report:
+def refresh(transaction: RefreshTransaction, stored: Stored, request: Request) -> Report:
     if stored.format_version == 1:
-        stored = migration.with_room(bench, stored)
-    return _Refresh(bench, stored, request).run()
+        stored = migration.with_room(transaction, stored)
+    context = transaction.read_source(stored)
+    check_ts(context)
+    _prepare_tables(transaction, stored, context, request)
+    # Windows that stay as stored must still fit the scale, so it does not shrink under them.
+    context = _freeze(transaction, context, stored.decimals if request.since else 0)
+    history = History(transaction, stored, context, request.since)
+    detection = _detect_changes(transaction, stored, context, history.first_slot, request.rebuild)
+    windows, scopes = history.live_windows(detection.parts)
+    if not request.rebuild:
+        history.refuse_if_purged(detection.baskets, scopes.parts)
+    history.record(detection.baskets, scopes.parts)
+    part_digests = _digests(transaction, context, scopes.parts)
+    snapshot = Snapshot(transaction, context, detection, scopes, part_digests)
+    update = _Update(snapshot, history.first_slot, request.rebuild)
+    mined, removed = update.replace_windows(windows)
+    with history.keeping_previous_utilities():
+        itemsets = update.replace_results() if mined or removed else 0
+    update.name_itemsets()
+    action = "refreshed" if mined or removed else "unchanged"
+    return Report(stored.name, "stream", action, mined, removed, itemsets)
 
 
-class _Refresh:
-    def __init__(self, bench: Workbench, stored: Stored, request: Request) -> None:
-        self._bench, self._stored, self._request, self._schema = (
-            bench,
-            stored,
-            request,
-            stored.schema,
+def _prepare_tables(
+    transaction: RefreshTransaction, stored: Stored, context: PlanContext, request: Request
+) -> None:
+    before, now = stored.column_types, context.types
+    if before == now:
+        return
+    if before and (not request.rebuild or request.since):
+        role = next(role for role in now if now[role] != before[role])
+        raise StoreError(
+            f"The stream's {role} was {before[role]} and is now {now[role]}: "
+            "change it back, or mine every window anew with rebuild := true and no since."
         )
-        # Windows that stay as stored must still fit the scale, so it does not shrink under them.
-        self._sales = bench.read_source(stored, stored.decimals if request.since else 0)
-        self._pipeline = self._sales.pipeline
-        self._pipeline.shared_slots["schema"] = stored.schema
-        check_ts(self._sales)
+    drop_objects(transaction, stored)
+    create_layout(transaction, stored, context)
 
-    def run(self) -> Report:
-        self._prepare_tables()
-        history = History(self._bench, self._stored, self._sales, self._request.since)
-        survey = self._survey(history)
-        if not self._request.rebuild:
-            history.refuse_if_purged()
-        history.record()
-        mined, removed = self._replace_windows(history.first_slot)
-        with history.keeping_previous_utilities():
-            itemsets = self._update(survey) if mined or removed else 0
-        self._name_itemsets()
-        action = "refreshed" if mined or removed else "unchanged"
-        return Report(self._stored.name, "stream", action, mined, removed, itemsets)
 
-    def _run(self, statement: str) -> None:
-        self._bench.run(statement, self._pipeline)
+def _freeze(transaction: RefreshTransaction, context: PlanContext, decimals: int) -> PlanContext:
+    """A transaction holds tables still, but not files."""
+    text, rows = context.request.source, context.rows
+    is_table = not source.is_file(text) and not source.is_query(text)
+    if not is_table or has_foreign_tables(transaction.binder.ask) or context.collations:
+        rows = transaction.keep(rows)
+    context = with_rows(context, rows, decimals)
+    return replace(context, scale=transaction.keep(context.scale))
 
-    def _prepare_tables(self) -> None:
-        stored, sales = self._stored, self._sales
-        if stored.column_types == sales.types:
-            return
-        if stored.column_types and (not self._request.rebuild or self._request.since):
-            role = next(
-                role for role in sales.types if sales.types[role] != stored.column_types[role]
-            )
-            raise StoreError(
-                f"The stream's {role} was {stored.column_types[role]} and is now {sales.types[role]}: "
-                "change it back, or mine every window anew with rebuild := true and no since."
-            )
-        drop_objects(self._bench, stored)
-        create_layout(self._bench, stored, sales)
 
-    def _survey(self, history: History) -> Survey:
-        """Scan the whole source once, for a digest of each partition and each window."""
-        bench, sales, pipeline = self._bench, self._sales, self._pipeline
-        if sales.request.timeout:
-            bench.keep(pipeline, "started")
-        text = sales.request.source
-        if (
-            source.is_file(text)
-            or source.is_query(text)
-            or has_foreign_tables(bench.binder.ask)
-            or sales.collations
-        ):
-            bench.keep(pipeline, "rows")  # A transaction holds tables still, but not files.
-        bench.keep(pipeline, "scale")
-        spellings.follow_source(bench, sales, self._schema)
-        if self._stored.format_version == 1:
-            migration.convert_signatures(bench, sales, history.first_slot)
-            for table in (*_PARTITION_STATE, "_blocks", "_pieces"):
-                self._run(f"DELETE FROM {self._schema}.{table}")
-        survey: Survey
-        if isinstance(sales.request.slide, int):
-            survey = CountSurvey(bench, sales)
-        else:
-            survey = TimeSurvey(bench, sales, self._stored, self._request.rebuild)
-        bench.confirm_rows(self._stored, survey.fingerprint)
-        record_source(bench, self._stored, sales, survey.fingerprint)
-        survey.add_parts()
-        history.add_scopes()
-        pipeline.add("scopes/scope_parts")
-        digest = digests.part_digest("fingerprint")
-        if sales.request.containing and sales.request.label:
-            # Lines anywhere can move a label to another item, and so change every result.
-            item = digests.digest({"item": sales.types["item"]})
-            named = sales.naming.items("containing", sales.request.containing)
-            required = bench.value(f"SELECT bit_xor({item}) FROM ({named})", pipeline)
-            digest = f"hash({digest}, {required}::UBIGINT)"
-        pipeline.add("stream/digests", digest=digest)
-        pipeline.add(
-            "stream/today",
-            signature=digests.window_signature("digest"),
-            total=sales.units.decode("total"),
-        )
-        bench.keep(pipeline, "windows", "scopes", "scope_parts", "today")
-        return survey
+def _detect_changes(
+    transaction: RefreshTransaction,
+    stored: Stored,
+    context: PlanContext,
+    first_slot: int,
+    rebuild: bool,
+) -> ChangeDetection:
+    spellings.follow_source(transaction, context)
+    if stored.format_version == 1:
+        migration.convert_signatures(transaction, context, first_slot)
+        for table in (*_PARTITION_STATE, "_blocks", "_pieces"):
+            transaction.run(f"DELETE FROM {stored.schema}.{table}")
+    if context.counts_baskets:
+        detection: ChangeDetection = CountDetection(transaction, context)
+    else:
+        detection = TimeDetection(transaction, context, stored.decimals, rebuild)
+    transaction.confirm_rows(stored, detection.fingerprint)
+    record_source(transaction, context, detection.fingerprint)
+    return detection
 
-    def _replace_windows(self, first_slot: int) -> tuple[int, int]:
+
+def _digests(transaction: RefreshTransaction, context: PlanContext, parts: Step) -> Step:
+    digest = digests.part_digest("fingerprint")
+    if context.request.containing and context.request.label:
+        # Lines anywhere can move a label to another item, and so change every result.
+        item = digests.digest({"item": context.types["item"]})
+        named = context.naming.items("containing", context.request.containing)
+        required = transaction.value(f"SELECT bit_xor({item}) FROM (", named, ")")
+        digest = f"hash({digest}, {required}::UBIGINT)"
+    return context.step("stream_detection.digests", parts, digest=digest)
+
+
+class _Update:
+    """Replaces what is stored of the windows whose signatures have changed."""
+
+    def __init__(self, snapshot: Snapshot, first_slot: int, rebuild: bool) -> None:
+        self._snapshot, self._first_slot, self._rebuild = snapshot, first_slot, rebuild
+        transaction, context = snapshot.transaction, snapshot.context
+        self._transaction, self._context = transaction, context
+        signature = digests.window_signature("digest")
+        inputs = *snapshot.scopes, snapshot.digests
+        signed = context.step("stream_detection.signed_windows", *inputs, signature=signature)
+        self._signed = transaction.keep(signed)
+        groups = "".join(f"coalesce(fresh.{k}, stored.{k}) AS {k}, " for k in context.groups)
+        slots = {"either_groups": groups, "first_slot": first_slot, "rebuild": rebuild}
+        changed = context.step("stream_detection.changed_windows", self._signed, **slots)
+        self._changed = transaction.keep(changed)
+
+    def _step(self, name: str, *inputs: Step, **slots: Part) -> Step:
+        known = *self._snapshot.scopes, self._snapshot.digests, self._signed, self._changed
+        return self._context.step(f"stream_results.{name}", *known, *inputs, **slots)
+
+    def _run(self, name: str, *inputs: Step, **slots: Part) -> int:
+        """Returns the number of rows changed."""
+        return int(self._transaction.value(self._step(name, *inputs, **slots).sql))
+
+    def replace_windows(self, windows: Step) -> tuple[int, int]:
         """Returns the numbers of windows to mine and of windows that are gone."""
-        sales, pipeline, schema = self._sales, self._pipeline, self._schema
-        pipeline.add(
-            "stream/touched",
-            either_groups="".join(
-                f"coalesce(today.{key}, stored.{key}) AS {key}, " for key in sales.groups
-            ),
-            today_is_stored=sales.same_group("today", "stored"),
-            first_slot=first_slot,
-            rebuild=str(self._request.rebuild).lower(),
-        )
-        self._bench.keep(pipeline, "touched")
-        current = f"window_slot >= {first_slot}"
-        self._run(f"DELETE FROM {schema}._frames WHERE {current}")
-        self._run(
-            f"INSERT INTO {schema}._frames BY NAME "
-            f"SELECT * EXCLUDE (first_window) FROM _hui_windows WHERE {current}"
-        )
-        self._delete("_extents", "_hui_touched")
-        self._run(
-            f"INSERT INTO {schema}._extents "
-            f"SELECT {sales.groups_of('today')}window_slot, basket_count, total_utility, signature "
-            "FROM _hui_today AS today SEMI JOIN _hui_touched USING (scope)"
-        )
-        counts = "SELECT count(scope), count(*) - count(scope) FROM _hui_touched"
-        mined, removed = self._bench.run(counts, pipeline)[0]
+        run, frames = self._transaction.run, f"{self._context.schema}._frames"
+        live = f" WHERE window_slot >= {self._first_slot}"
+        run(f"DELETE FROM {frames}", live)
+        run(f"INSERT INTO {frames} BY NAME SELECT * EXCLUDE (first_window) FROM ", windows, live)
+        self._run("delete_windows", table="_extents", windows=self._changed)
+        self._run("new_extents")
+        mined, removed = run("SELECT count(scope), count(*) - count(scope) FROM ", self._changed)[0]
         return mined, removed
 
-    def _delete(self, table: str, windows: str) -> None:
-        self._run(
-            f"DELETE FROM {self._schema}.{table} AS stored USING {windows} AS old "
-            f"WHERE stored.window_slot = old.window_slot {self._sales.same_group('stored', 'old')}"
-        )
-
-    def _update(self, survey: Survey) -> int:
-        """Store the results and changes of the touched windows. Returns the number of results."""
-        bench, sales = self._bench, self._sales
-        if self._request.rebuild:
+    def replace_results(self) -> int:
+        """Returns their number."""
+        snapshot, transaction = self._snapshot, self._transaction
+        if self._rebuild:
             self._forget_partitions("true")
-        counter = Counter(bench, sales, self._schema, survey)
-        mined = self._mine(survey, counter)
-        bench.value(f"SELECT {within_max_results(sales, mined)}")
-        self._pipeline.add_query("mined", f"FROM {mined}")
-        self._run(self._pipeline.render("stream/new_itemsets"))
-        self._delete("_results", "_hui_touched")
-        counted = counter.count(mined)
-        decode = sales.units.decode
-        insert = counted.render(
-            "stream/new_results", utility=decode("units"), member_utility=decode("sum(units)")
-        )
-        itemsets: int = bench.value(insert, counted)
-        self._replace_changes(counter)
-        each_group = f"PARTITION BY {', '.join(sales.groups)}" if sales.groups else ""
-        newest = self._pipeline.render("stream/newest_digests", each_group=each_group)
-        self._forget_partitions(f"digest NOT IN (FROM {bench.table(newest, self._pipeline)})")
+        changed = self._signed.where("scope IN (SELECT scope FROM ", self._changed, ")")
+        mined = _mine(snapshot.of_scopes(changed))
+        transaction.run("SELECT ", within_max_results(self._context, mined))
+        self._run("new_itemsets", mined=mined)
+        self._run("delete_windows", table="_results", windows=self._changed)
+        counted = counts.count(snapshot, mined)
+        stored_counts = snapshot.step("stored_counts", *counted)
+        itemsets = self._run("new_results", *counted, stored_counts, mined=mined)
+        self._replace_changes()
+        newest_digests = self._step("newest_digests", each_group=self._context.each_group)
+        newest = transaction.table(newest_digests.sql)
+        self._forget_partitions(f"digest NOT IN (FROM {newest})")
         return itemsets
-
-    def _mine(self, survey: Survey, counter: Counter) -> str:
-        """A relation of the touched windows' results."""
-        bench, request = self._bench, self._sales.request
-        touched = "FROM _hui_today SEMI JOIN _hui_touched USING (scope)"
-        sales = search.with_scopes(bench, self._sales, touched)
-        if request.algorithm == "thui":
-            return thui.mine(bench, sales, self._schema, survey, counter)
-        if not leaders.applies(request) or not (
-            led := leaders.mine(bench, sales, self._schema, survey, counter)
-        ):
-            return search.mine_afresh(bench, sales, survey)
-        scopes, results = led
-        rest = f"FROM _hui_scopes ANTI JOIN {scopes} USING (scope)"
-        sales = search.with_scopes(bench, sales, rest)
-        if bench.value("SELECT count(*) FROM _hui_scopes", sales.pipeline):
-            bench.run(f"INSERT INTO {results} FROM {search.mine_afresh(bench, sales, survey)}")
-        return results
 
     def _forget_partitions(self, which: str) -> None:
         for table in _PARTITION_STATE:
-            self._run(f"DELETE FROM {self._schema}.{table} WHERE {which}")
+            self._transaction.run(f"DELETE FROM {self._context.schema}.{table} WHERE {which}")
 
-    def _replace_changes(self, counter: Counter) -> None:
-        sales, pipeline, units = self._sales, self._pipeline, self._sales.units
-        pipeline.add("stream/moved")
-        pipeline.add(
-            "stream/standing",
-            result_groups=sales.groups_of("result"),
-            result_is_near=sales.same_group("result", "near"),
-            units=units.encode(),
-        )
-        pipeline.add(
-            "stream/intact",
-            stored_groups=sales.groups_of("stored"),
-            today_is_stored=sales.same_group("today", "stored"),
-            units=units.encode(),
-        )
-        add_moves(sales, sales.same_group("move", "frame"))
-        self._bench.keep(pipeline, "moves")
-        unknowns = self._bench.table(pipeline.render("windows/unknowns"), pipeline)
-        pipeline.add_query("recounted", f"FROM {counter.totals(unknowns)}")
-        pipeline.add("windows/changes")
-        self._delete("_changes", "_hui_moved")
-        self._run(
-            pipeline.render(
-                "stream/new_changes",
-                utility=units.decode("units"),
-                previous_utility=units.decode("previous_units"),
-            )
-        )
+    def _replace_changes(self) -> None:
+        snapshot, context, keep = self._snapshot, self._context, self._transaction.keep
+        windows, units = self._step("windows_to_compare"), context.units.encode()
+        results = self._step("window_results", windows, units=units)
+        scopes = self._step("stored_scopes", units=units)
+        slots = {"windows": windows, "scopes": scopes, "in_window": context.same_group}
+        compared = keep(context.step("changes.compared", results, **slots))
+        unlisted = counts.count(snapshot, keep(step("changes.unlisted", compared)))
+        changes = step("changes.changes", compared, counts.totals(snapshot, unlisted))
+        self._run("delete_windows", table="_changes", windows=windows)
+        self._run("new_changes", changes, measures=context.load("changes.measures"))
 
-    def _name_itemsets(self) -> None:
-        which = "name IS NULL"
-        if self._sales.request.label:
-            self._pipeline.add("search/labels")
-            self._run(self._pipeline.render("stream/relabel"))
-            which = "true"
-        renamed = self._bench.table(self._pipeline.render("stream/renamed", which=which))
-        self._bench.replace_rows(f"{self._schema}._itemsets", "itemset_id", renamed)
+    def name_itemsets(self) -> None:
+        if labelled := self._context.request.label:
+            self._run("relabel")
+        renamed = self._step("renamed", which="true" if labelled else "name IS NULL")
+        itemsets = f"{self._context.schema}._itemsets"
+        self._transaction.replace_rows(itemsets, "itemset_id", self._transaction.table(renamed.sql))
+
+
+def _mine(snapshot: Snapshot) -> str:
+    """Names a table of the results of the snapshot's scopes."""
+    request, transaction = snapshot.context.request, snapshot.transaction
+    if request.algorithm == "thui":
+        return thui.mine(snapshot)
+    if not by_partition.applies(request) or not (mined := by_partition.mine(snapshot)):
+        return mine_afresh(snapshot)
+    scopes, results = mined
+    rest = snapshot.of_scopes(snapshot.scopes.scopes.where("scope NOT IN (FROM ", scopes, ")"))
+    if transaction.has_rows(rest.scopes.scopes):
+        transaction.run(f"INSERT INTO {results} FROM {mine_afresh(rest)}")
+    return results

@@ -1,38 +1,54 @@
 """Searching a stream's windows or partitions, for itemsets under the stream's own item numbers."""
 
-from duckhui.plan.items import add_items
-from duckhui.plan.mine import add_algorithm
-from duckhui.plan.sales import Sales
-from duckhui.store.stream.survey import Survey
-from duckhui.store.workbench import Workbench
+from typing import NamedTuple
 
-PARTS_OF_SCOPES = "SELECT part FROM _hui_scope_parts SEMI JOIN _hui_scopes USING (scope)"
-
-
-def with_scopes(bench: Workbench, sales: Sales, scopes: str) -> Sales:
-    """A copy of the plan that mines the scopes of this query."""
-    sales = sales.copy()
-    sales.pipeline.add_query("scopes", f"FROM {bench.table(scopes, sales.pipeline)}")
-    return sales
+from duckhui.plan.context import PlanContext
+from duckhui.plan.items import Items, numbered_by, promising_items
+from duckhui.plan.mine import find
+from duckhui.plan.scopes.baskets import Scopes
+from duckhui.plan.steps import Part, Step, sql
+from duckhui.store.stream.detection import ChangeDetection
+from duckhui.store.transaction import RefreshTransaction
 
 
-def mine_afresh(bench: Workbench, sales: Sales, survey: Survey) -> str:
-    """The plan of hui_windows, on the lines of its scopes alone. Names a table of the results."""
-    return own_results(bench, plan_search(bench, sales, survey, PARTS_OF_SCOPES))
+class Snapshot(NamedTuple):
+    """The source as one refresh sees it, and the scopes to mine in it."""
+
+    transaction: RefreshTransaction
+    context: PlanContext
+    detection: ChangeDetection
+    scopes: Scopes
+    digests: Step
+
+    def of_scopes(self, scopes: Step) -> "Snapshot":
+        kept = self.transaction.keep(Step("scopes", sql("FROM ", scopes)))
+        return self._replace(scopes=self.scopes._replace(scopes=kept))
+
+    def step(self, name: str, *inputs: Step, **slots: Part) -> Step:
+        """Of sql/stream_mining.sql."""
+        known = *self.scopes, self.digests
+        return self.context.step(f"stream_mining.{name}", *known, *inputs, **slots)
+
+    def lines_of(self, with_parts: Part) -> Step:
+        """The basket lines of the parts in a relation's column `part`."""
+        return self.detection.basket_lines(self.context, sql("SELECT part FROM ", with_parts))
 
 
-def plan_search(bench: Workbench, sales: Sales, survey: Survey, parts: str) -> Sales:
-    sales = survey.restricted(sales, parts)
-    bench.keep(sales.pipeline, "keyed")
-    add_items(sales)
-    bench.keep(sales.pipeline, "items")
-    add_algorithm(sales, sales.request.algorithm)
-    return sales
+def mine_afresh(snapshot: Snapshot) -> str:
+    """The plan of hui_windows, on the lines of the scopes alone. Names a table of the results."""
+    items = items_to_search(snapshot, snapshot.step("scope_digests"))
+    return own_results(snapshot, items, find(snapshot.context, snapshot.scopes, items))
 
 
-def own_results(bench: Workbench, sales: Sales) -> str:
-    pipeline = sales.pipeline
-    bench.keep(pipeline, "found")
-    used = "(FROM _hui_items WHERE item_id IN (SELECT unnest(items) FROM _hui_found))"
-    bench.run(pipeline.render("stream/new_items", relation=used), pipeline)
-    return bench.table(pipeline.render("stream/renumbered"), pipeline)
+def items_to_search(snapshot: Snapshot, with_parts: Step) -> Items:
+    context, keep = snapshot.context, snapshot.transaction.keep
+    lines = keep(snapshot.lines_of(with_parts))
+    items = keep(promising_items(context, lines, snapshot.scopes.scopes))
+    return numbered_by(context, items, lines)
+
+
+def own_results(snapshot: Snapshot, items: Items, found: Step) -> str:
+    transaction, found = snapshot.transaction, snapshot.transaction.keep(found)
+    used = items.items.where("item_id IN (SELECT unnest(items) FROM ", found, ")")
+    transaction.run(snapshot.step("new_items", relation=used).sql)
+    return transaction.table(snapshot.step("renumbered", items.items, found).sql)

@@ -1,65 +1,52 @@
 """THUI-Mine for a stream: the plan of hui_windows, on counts that earlier refreshes stored."""
 
-from duckhui.plan import candidates
-from duckhui.plan.mine import add_algorithm
-from duckhui.plan.sales import Sales
-from duckhui.store.stream.counts import NEAR, Counter, add_own_cells
-from duckhui.store.stream.search import PARTS_OF_SCOPES
-from duckhui.store.stream.survey import Survey
-from duckhui.store.workbench import Workbench
+from duckhui.plan import counting, thui
+from duckhui.plan.steps import Step, step
+from duckhui.store.stream import counts
+from duckhui.store.stream.search import Snapshot
 
 
-def mine(bench: Workbench, sales: Sales, schema: str, survey: Survey, counter: Counter) -> str:
+def mine(snapshot: Snapshot) -> str:
     """Names a table of the results."""
-    _count_new_partitions(bench, sales, schema, survey)
-    sales = sales.copy()
-    pipeline = sales.pipeline
-    pipeline.add_query("items", f"SELECT item, item_id FROM {schema}._items")
-    add_algorithm(sales, "thui")
-    known = f"(SELECT part, digest FROM _hui_digests WHERE part IN ({PARTS_OF_SCOPES}))"
-    pipeline.add_query(
-        "item_counts",
-        "SELECT part, items[1] AS item_id, support, units, twu "
-        f"FROM {schema}._counts JOIN {known} USING (digest) WHERE len(items) = 1 AND support > 0",
-    )
-    pipeline.add_query(
-        "pair_twus",
-        f"SELECT part, low, high, twu, gain FROM {schema}._pair_twus JOIN {known} USING (digest)",
-    )
-    bench.keep(pipeline, "singles", "cumulative_filter")
-    bench.run(f"DELETE FROM {schema}._filter")
-    bench.run(pipeline.render("stream/new_filter", twu=sales.units.decode("twu")), pipeline)
+    transaction, context, scopes = snapshot.transaction, snapshot.context, snapshot.scopes
+    thui.check_options(context.request, "thui")
+    keep, schema = transaction.keep, context.schema
+    digests, items = snapshot.step("scope_digests"), snapshot.step("items", wanted="true")
+    new = keep(digests.where(f"digest NOT IN (FROM {schema}._paired)"))
+    _count_partitions(snapshot, items, new)
+    singles = keep(step("thui.singles", *scopes, snapshot.step("item_counts", digests)))
+    pair_twus = snapshot.step("pair_twus", digests)
+    pairs, ordinals = thui.cumulative_filter(context, scopes, singles, pair_twus)
+    pairs = keep(pairs)
+    transaction.run(f"DELETE FROM {schema}._filter")
+    transaction.run(snapshot.step("new_filter", pairs, ordinals).sql)
     newest = f"SELECT max(window_slot) FROM {schema}._filter"
-    bench.run(f"DELETE FROM {schema}._filter WHERE window_slot < ({newest})")
-    pairs = bench.table(pipeline.render("stream/confirmed_pairs"), pipeline)
-    pipeline.add_query("pairs", f"SELECT scope, [low, high] AS items FROM {pairs}")
-    promising = bench.table(pipeline.render("stream/promising", pairs=pairs, near=NEAR), pipeline)
-    totals = counter.totals_of_hopeful(promising, candidates.BUDGET)
-    pipeline.add_query("longer_totals", f"FROM {totals}")
-    return bench.table("FROM _hui_found", pipeline)
+    transaction.run(f"DELETE FROM {schema}._filter WHERE window_slot < ({newest})")
+    pairs = keep(snapshot.step("confirmed_pairs", pairs, pair_twus))
+    candidates = thui.candidates_from(context, pairs)
+    bounds = keep(snapshot.step("pair_bounds", candidates, pairs, near=counts.NEAR))
+    totals = counts.promising_totals(snapshot, bounds, thui.LOOKUP_LIMIT)
+    counted = step("thui.counted", singles, totals)
+    return transaction.table(thui.found(context, scopes, items, counted).sql)
 
 
-def _count_new_partitions(bench: Workbench, sales: Sales, schema: str, survey: Survey) -> None:
-    """Store the item and pair counts of the partitions that the state lacks."""
-    new = bench.table(
-        f"SELECT part, digest FROM _hui_digests ANTI JOIN {schema}._paired USING (digest) "
-        f"WHERE part IN ({PARTS_OF_SCOPES})",
-        sales.pipeline,
-    )
-    sales = survey.restricted(sales, f"SELECT part FROM {new}")
-    pipeline = sales.pipeline
-    bench.keep(pipeline, "keyed")
-    bench.run(pipeline.render("stream/new_items", relation="_hui_keyed"), pipeline)
-    add_own_cells(pipeline, schema, "true")
-    bench.keep(pipeline, "cells")
-    pipeline.add("candidates/item_counts")
-    gain = ", sum(greatest(low.units, 0) + greatest(high.units, 0)) AS gain"
-    candidates.add_pair_twus(sales, "_hui_cells", gain)  # Any item may be hopeful later.
-    bench.run(f"DELETE FROM {schema}._counts WHERE digest IN (SELECT digest FROM {new})")
-    for table, columns, step in (
-        ("_counts", "[item_id], units, support, twu, [units]", "_hui_item_counts"),
-        ("_pair_twus", "low, high, twu, gain", "_hui_pair_twus"),
+def _count_partitions(snapshot: Snapshot, items: Step, new: Step) -> None:
+    """Store their item and pair counts. Of all items, as any may be promising later."""
+    run, keep, schema = snapshot.transaction.run, snapshot.transaction.keep, snapshot.context.schema
+    lines = keep(snapshot.lines_of(new))
+    run(snapshot.step("new_items", relation=lines).sql)
+    basket_items = keep(counting.basket_items(step("search.numbered_lines", items, lines=lines)))
+    positive_units = ", sum(greatest(low.units, 0) + greatest(high.units, 0)) AS positive_units"
+    pair_twus = thui.pair_twus(snapshot.context, basket_items, positive_units)
+    run(f"DELETE FROM {schema}._counts WHERE digest IN (SELECT digest FROM ", new, ")")
+    for table, columns, counted in (
+        (
+            "_counts",
+            "[item_id], units, support, twu, [units]",
+            step("thui.item_counts", basket_items),
+        ),
+        ("_pair_twus", "low, high, twu, positive_units", pair_twus),
     ):
-        rows = f"SELECT digest, {columns} FROM {step} JOIN {new} USING (part)"
-        bench.run(f"INSERT INTO {schema}.{table} {rows}", pipeline)
-    bench.run(f"INSERT INTO {schema}._paired SELECT digest FROM {new}")
+        insert = f"INSERT INTO {schema}.{table} SELECT digest, {columns} FROM "
+        run(insert, counted, " JOIN ", new, " USING (part)")
+    run(f"INSERT INTO {schema}._paired SELECT digest FROM ", new)

@@ -1,0 +1,134 @@
+"""The first steps of every plan: read the source, check it, and turn utilities into integers."""
+
+import json
+from dataclasses import replace
+
+from duckhui.engine.quoting import literal
+from duckhui.errors import DataError, coded
+from duckhui.plan.binder import Binder, Columns, columns_of, is_number
+from duckhui.plan.context import Clock, PlanContext
+from duckhui.plan.input import csv, keys, source
+from duckhui.plan.input.expressions import Expression, resolve_roles
+from duckhui.plan.input.naming import Naming
+from duckhui.plan.input.refusals import too_wide
+from duckhui.plan.input.units import Units
+from duckhui.plan.steps import Step, sql, step
+from duckhui.request import Request
+
+_LINE = ("basket", "item", "utility")
+
+
+def read_source(
+    request: Request, binder: Binder, *, copy_rows: bool = True, clock: Clock | None = None
+) -> PlanContext:
+    """`copy_rows` reads the source only once, which any source but a plain table needs."""
+    relation, expressions, types = _bind(request, binder)
+    if not is_number(types["utility"]) and types["utility"] != '"NULL"':
+        raise _not_a_number(request, f"utility ({request.utility})", types["utility"])
+    units = Units(types["utility"])
+    values = {role: expression.sql for role, expression in expressions.items()}
+    values["utility"] = units.read(values["utility"])
+    if types.get("ts") == "TIMESTAMPTZ_NS":  # No partition is finer than a microsecond.
+        values["ts"], types["ts"] = f"{values['ts']}::TIMESTAMPTZ", "TIMESTAMP WITH TIME ZONE"
+    collations = _find_collations(request, binder, relation, expressions, types)
+    for role in ("basket", "item"):
+        values[role] = keys.null_if_any_field_is(values[role], types[role])
+    selected = ", ".join(f"{text} AS {role}" for role, text in values.items())
+    query = f"SELECT {selected} FROM {relation}"
+    if collations:
+        has_default = bool(binder.settings.default_collation)
+        spelled = (f"{keys.one_spelling(k, types[k], has_default)} AS {k}" for k in collations)
+        query = f"SELECT * REPLACE ({', '.join(spelled)}) FROM ({query})"
+    # Parquet is faster to read again than to copy. But random() may not give the same again.
+    repeats = not any(each.calls for each in expressions.values()) and not collations
+    copy_rows = copy_rows and not (repeats and source.is_parquet(request.source))
+
+    clock = clock or Clock.start(request)
+    rows = _rows(request, query, clock).materialized_if(copy_rows)
+    catalogue = _catalogue(request, rows)
+    naming = Naming(types["item"], collations.get("item", ""), bool(request.label), catalogue)
+    if request.excluding:
+        is_excluded = naming.is_any_of("excluding", request.excluding)
+        if naming.needs_catalogue:
+            rows = step("input.included_rows", rows, is_excluded=is_excluded)
+        else:
+            rows = step("input.included_rows", rows.materialized_if(False), is_excluded=is_excluded)
+            rows = rows.materialized_if(copy_rows)
+    groups = {key: expressions[key].column or text for key, text in request.groups.items()}
+    scale = _scale(request, units, rows, 0)
+    return PlanContext(
+        request, binder, types, groups, collations, units, naming, clock, rows, scale
+    )
+
+
+def with_rows(context: PlanContext, rows: Step, least_decimals: int) -> PlanContext:
+    """The context on a copy of its rows, and with at least so many decimals."""
+    request, naming = context.request, context.naming
+    if not request.excluding:  # Else the catalogue has items that these rows lack.
+        naming = replace(naming, catalogue=_catalogue(request, rows))
+    scale = _scale(request, context.units, rows, least_decimals)
+    return replace(context, rows=rows, naming=naming, scale=scale)
+
+
+def _rows(request: Request, query: str, clock: Clock) -> Step:
+    joint = " AND " if request.nulls == "skip" else " OR "
+    present = joint.join(f"{role} IS NOT NULL" for role in _LINE)
+    conditions = sql(f"({present})")
+    if request.timeout:
+        conditions = sql(conditions, " AND ", clock.start_time, " > 0")
+        conditions = sql(conditions, " AND ", clock.in_time("basket, item"))
+    return step("input.rows", query=query, conditions=conditions)
+
+
+def _catalogue(request: Request, rows: Step) -> Step:
+    return step("input.catalogue", rows=rows, label="label" if request.label else "NULL")
+
+
+def _scale(request: Request, units: Units, rows: Step, least_decimals: int) -> Step:
+    roles = [f"{role} ({getattr(request, role)})" for role in _LINE]
+    largest = "max(abs(utility))" if units.is_float else "0"
+    profile = step("input.profile", rows=rows, roles=literal(json.dumps(roles)), largest=largest)
+    if units.is_whole:
+        return step("input.integer_scale", profile)
+    message = literal(coded(DataError, too_wide(roles[-1])))
+    slots = {"text": units.as_text, "may_round": units.is_float, "too_wide": message}
+    return step("input.scale", profile, rows=rows, least_decimals=least_decimals, **slots)
+
+
+def _find_collations(
+    request: Request, binder: Binder, relation: str, roles: dict[str, Expression], types: Columns
+) -> dict[str, str]:
+    own = {key: types[key] for key in ("basket", "item", *request.groups)}
+    are_columns = all(roles[key].column for key in own)
+    if are_columns and source.is_file(request.source) and not binder.settings.default_collation:
+        return {}
+    selected = ", ".join(f"{roles[key].sql} AS {key}" for key in own)
+    return keys.find_collations(binder, f"SELECT {selected} FROM {relation}", own)
+
+
+def _bind(request: Request, binder: Binder) -> tuple[str, dict[str, Expression], Columns]:
+    """The source's FROM clause, and the expression and type for each role."""
+    is_csv = source.is_csv(request.source)
+    relation = csv.as_text(request.source) if is_csv else source.relation("source", request.source)
+    columns = columns_of(binder, f"SELECT * FROM {relation}")
+    if is_csv:
+        csv.check_split(request.source, columns)
+    expressions = resolve_roles(request, list(columns))
+    if is_csv:
+        relation, columns = csv.with_types(request.source, expressions, binder)
+    for expression in expressions.values():
+        for name in expression.computes_on:
+            if columns[name] == "VARCHAR":
+                raise _not_a_number(request, f"Column {name!r}", "VARCHAR")
+    if all(expression.column for expression in expressions.values()):
+        return relation, expressions, {k: columns[v.column or ""] for k, v in expressions.items()}
+    selected = ", ".join(f"{expression.sql} AS {role}" for role, expression in expressions.items())
+    return relation, expressions, columns_of(binder, f"SELECT {selected} FROM {relation}")
+
+
+def _not_a_number(request: Request, what: str, type_: str) -> DataError:
+    cure = csv.CURE if source.is_csv(request.source) else "cast it"
+    return DataError(
+        f"{what} must be a number, but it is {type_}: "
+        f"name a numeric column, or {cure} if it holds numbers as text."
+    )

@@ -1,0 +1,1 @@
+"""What is mined together: all the baskets, or each group or window of them."""

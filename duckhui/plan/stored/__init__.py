@@ -1,0 +1,1 @@
+"""Streams and indexes, as far as the caller's connection plans for them."""

@@ -1,0 +1,72 @@
+-- name: started materialized
+-- One row: when the query began.
+SELECT $now AS started
+
+-- name: in_time
+-- A condition that fails the query after its timeout. One row in 256 looks at the clock.
+CASE WHEN hash($row) % 256 > 0 THEN true WHEN $now - (FROM $started) > $timeout THEN error($message) ELSE true END
+
+-- name: rows
+-- The source's rows, under the names of their roles.
+FROM ($query) WHERE $conditions
+
+-- name: catalogue materialized
+-- Every item of the source with its most frequent label. Of equally frequent ones, the first in order.
+SELECT item, arg_min(label, (-uses, label)) FILTER (label IS NOT NULL) AS label
+FROM (SELECT item, $label::VARCHAR AS label, count(*) AS uses FROM $rows GROUP BY ALL)
+GROUP BY item
+
+-- name: named_items
+-- For each name, the item that equals it or else the items with that label, or one NULL.
+WITH given AS (SELECT unnest($names) AS name, unnest($values) AS value)
+SELECT item
+FROM given LEFT JOIN (
+    SELECT *, count(*) OVER (PARTITION BY name, is_label) AS matches
+    FROM (
+        SELECT name, item, false AS is_label FROM given JOIN $catalogue ON $is_item
+        UNION ALL SELECT name, item, true FROM given JOIN $catalogue ON label = name
+    )
+    QUALIFY is_label = min(is_label) OVER (PARTITION BY name)
+) USING (name)
+WHERE CASE WHEN $is_ambiguous THEN error(concat($message, '''', name, ''', which names ', matches, ' items: give the id of one.')) ELSE true END
+
+-- name: included_rows
+-- The rows of the items that are not excluded.
+FROM $rows WHERE NOT $is_excluded
+
+-- name: profile
+-- One row, or an error if the rows cannot be mined exactly. All utilities together must stay under 2^62, about 4.61e18.
+FROM (
+    SELECT count(*) AS source_lines, count(basket) AS baskets, count(item) AS items, count(utility) AS utilities,
+        sum(abs(utility::DOUBLE)) AS magnitude, $largest AS largest
+    FROM $rows
+)
+WHERE CASE WHEN least(baskets, items, utilities) < source_lines OR magnitude > 4.61e18
+    THEN error('[HUI-DATA] ' || _hui_refusal($roles, source_lines, baskets, items, utilities, largest)) ELSE true END
+
+-- name: integer_scale materialized
+-- One row: the utilities are integers already.
+SELECT 0 AS decimals, 1 AS factor, source_lines FROM $profile
+
+-- name: scale materialized
+-- One row: the decimals that make the utilities integers.
+SELECT least(needed, fitting)::INTEGER AS decimals, pow(10, decimals) AS factor, source_lines
+FROM (
+    SELECT source_lines,
+        greatest((
+            SELECT coalesce(max(length(rtrim(split_part($text, '.', 2), '0'))), 0)
+            FROM (SELECT DISTINCT utility FROM $rows WHERE utility <> 0 AND isfinite(utility::DOUBLE))
+        ), $least_decimals) AS needed,
+        CASE WHEN magnitude BETWEEN 1e-280 AND 1e300 THEN floor(log10(4.61e18 / magnitude)) ELSE 300 END AS fitting
+    FROM $profile
+)
+WHERE CASE WHEN needed > fitting AND NOT $may_round THEN error($too_wide) ELSE true END
+
+-- name: units
+-- A utility as an integer. A double holds 15 digits for certain, so longer numbers are scaled as text.
+CASE WHEN abs(utility::DOUBLE) * factor < 1e15 THEN round(utility::DOUBLE * factor)::BIGINT
+    ELSE (split_part($text, '.', 1) || rpad(split_part($text, '.', 2), decimals, '0'))::BIGINT END
+
+-- name: lines
+-- The rows, with each utility as a whole number of units.
+SELECT *, $units AS units FROM $rows, $scale WHERE $wanted

@@ -1,3 +1,0 @@
--- The source's rows, under the names of their roles.
-FROM ($query)
-WHERE $conditions

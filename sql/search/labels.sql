@@ -1,1 +1,0 @@
-FROM _hui_catalogue

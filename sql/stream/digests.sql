@@ -1,2 +1,0 @@
-SELECT *, $digest AS digest
-FROM _hui_parts, (SELECT decimals FROM _hui_scale)
