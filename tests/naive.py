@@ -1,10 +1,13 @@
 """The definitions, by brute force. A basket is a dict from item to utility."""
 
 import math
+import os
 from collections import defaultdict
 from datetime import timedelta
 from fractions import Fraction
 from itertools import combinations
+
+THOROUGHNESS = 10 if os.environ.get("HYPOTHESIS_PROFILE") == "thorough" else 1
 
 
 def exact(number):
@@ -53,13 +56,19 @@ def is_closed(baskets, itemset):
     return set.intersection(*map(set, holding(baskets, itemset))) == set(itemset)
 
 
-def occurring(baskets):
-    return {
-        itemset
-        for basket in baskets
-        for length in range(1, len(basket) + 1)
-        for itemset in combinations(sorted(basket), length)
-    }
+def count_all(baskets):
+    """The utility and the support of every itemset that occurs."""
+    utilities, supports = defaultdict(int), defaultdict(int)
+    for basket in baskets:
+        items = sorted(basket)
+        values = [basket[item] for item in items]
+        for length in range(1, len(basket) + 1):
+            for itemset, own in zip(
+                combinations(items, length), combinations(values, length), strict=True
+            ):
+                utilities[itemset] += sum(own)
+                supports[itemset] += 1
+    return utilities, supports
 
 
 def mine(baskets, *, top_k=None, kind="all", containing=(), excluding=(), **limits):
@@ -70,10 +79,11 @@ def mine(baskets, *, top_k=None, kind="all", containing=(), excluding=(), **limi
         return []
     if least.get("min_support", 1) < 1:
         least["min_support"] *= len(baskets)
+    utilities, supports = count_all(baskets)
     measures = {
-        "min_utility": lambda itemset: utility(baskets, itemset),
-        "min_share": lambda itemset: utility(baskets, itemset) / net,
-        "min_support": lambda itemset: support(baskets, itemset),
+        "min_utility": utilities.get,
+        "min_share": lambda itemset: utilities[itemset] / net,
+        "min_support": supports.get,
         "min_length": len,
         "min_lift": lambda itemset: lift(baskets, itemset),
         "min_bond": lambda itemset: bond(baskets, itemset),
@@ -82,15 +92,16 @@ def mine(baskets, *, top_k=None, kind="all", containing=(), excluding=(), **limi
     max_length = least.pop("max_length", math.inf)
     found = [
         itemset
-        for itemset in occurring(baskets)
+        for itemset in supports
         if len(itemset) <= max_length
         and set(containing) <= set(itemset)
         and all(measures[name](itemset) >= limit for name, limit in least.items())
         and (kind != "closed" or is_closed(baskets, itemset))
     ]
     if kind == "maximal":
-        found = [one for one in found if not any(set(one) < set(other) for other in found)]
-    rows = [(itemset, utility(baskets, itemset), support(baskets, itemset)) for itemset in found]
+        sets = list(map(set, found))
+        found = [one for one in found if not any(map(set(one).__lt__, sets))]
+    rows = [(itemset, utilities[itemset], supports[itemset]) for itemset in found]
     return sorted(rows, key=best_first)[:top_k]
 
 

@@ -63,7 +63,8 @@ def output_of(page, folder):
     for language, code in re.findall(r"^```(sql|python|sh)\n(.*?)^```", page, re.M | re.S):
         if language == "sql":
             for statement in con.extract_statements(code):
-                if (result := con.sql(statement.query)) is not None:
+                result = con.sql(statement.query)
+                if statement.type in (duckdb.StatementType.SELECT, duckdb.StatementType.CALL):
                     yield from shown(con.from_arrow(result.to_arrow_table()))
         elif language == "python":
             exec(code, names := {"duckhui": duckhui, "con": con})

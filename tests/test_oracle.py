@@ -1,7 +1,6 @@
 """hui_mine against brute force."""
 
 import random
-from collections import Counter
 from decimal import Decimal
 
 import duckdb
@@ -12,8 +11,8 @@ import shop
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from duckhui.mining.coui import collectors, state
 from duckhui.mining.coui import run as coui
-from duckhui.mining.coui import state, top_k
 from duckhui.mining.numbering import number_keys
 
 
@@ -32,8 +31,10 @@ def restless(monkeypatch):
     monkeypatch.setattr(coui, "_BURST", 1)
     monkeypatch.setattr(coui, "_MANY_LINES", 20)
     monkeypatch.setattr(state, "_SHORTEST_LOG", 1)
+    monkeypatch.setattr(state, "_LONGEST_LOG", 2)
     monkeypatch.setattr(state, "_FIRST_ROOM", 1)
-    monkeypatch.setattr(top_k, "_PATIENCE", 0)
+    monkeypatch.setattr(collectors, "_PATIENCE", 0)
+    monkeypatch.setattr(state.SearchState, "has_many_ties", True)
 
 
 @settings(max_examples=3 * settings().max_examples)
@@ -153,12 +154,7 @@ def test_crowded_nodes(con, lowest):
         )
     )
     shop.load(con, lines)
-    utilities, supports = Counter(), Counter()  # naive.mine would take a minute.
-    for basket in naive.to_baskets(lines):
-        for itemset in naive.occurring([basket]):
-            utilities[itemset] += sum(int(basket[item]) for item in itemset)
-            supports[itemset] += 1
-    ranked = sorted(((k, utilities[k], supports[k]) for k in supports), key=naive.best_first)
+    ranked = naive.mine(naive.to_baskets(lines), min_support=1)
     high = [row for row in ranked if row[1] >= 150]
     # The hub is in every basket, and no other item is in all 15 of an itemset's.
     closed = [row for row in high if row[2] >= 15 and "hub" in row[0]]

@@ -207,18 +207,16 @@ def test_connecting_imports_no_compiler():
 
 
 def test_a_timeout_does_not_wait_for_the_root_of_a_large_search(con, compiled, monkeypatch):
-    from duckhui.mining.coui import run as coui
+    from duckhui.mining.coui.state import SearchState
 
-    released, planted = threading.Event(), []
-    monkeypatch.setattr(coui, "_MANY_LINES", 1)
-    plant = coui.SearchState.expand_root
+    released, advanced, advance = threading.Event(), [], SearchState.advance
 
-    def slow_plant(*arguments):
-        planted.append(released.wait(20))
-        return plant(*arguments)
+    def slow_advance(*arguments):
+        advanced.append(released.wait(20))
+        return advance(*arguments)
 
-    monkeypatch.setattr(coui.SearchState, "expand_root", slow_plant)
+    monkeypatch.setattr(SearchState, "advance", slow_advance)
     with pytest.raises(duckhui.LimitError, match="timeout"):
         duckhui.mine("(SELECT 1 basket, 1 item, 1 utility)", con=con, top_k=1, timeout=1)
-    assert planted == []
+    assert advanced == []
     released.set()

@@ -24,7 +24,7 @@ def seems_large(*columns: str) -> str:
 
 
 def join_in_order(relation_and_condition: str) -> str:
-    """A join that always finds a row. DuckDB reorders inner joins only."""
+    """A join that always finds a row. DuckDB seldom moves an outer join."""
     return f"LEFT JOIN {relation_and_condition}"
 
 

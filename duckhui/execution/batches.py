@@ -5,11 +5,15 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from duckhui.mining.baskets import Baskets
-from duckhui.mining.constraints import Constraints
+from duckhui.mining.constraints import LOWEST, Constraints
 from duckhui.mining.coui.actions import KEEP
-from duckhui.mining.coui.database import BRANCH, ProjectedDatabase, Scratch
+from duckhui.mining.coui.database import ProjectedDatabase
+from duckhui.mining.coui.local_utility import Node
+from duckhui.mining.coui.problem import ItemRange, Problem, make_scopes
 from duckhui.mining.coui.projection import merge_transactions
-from duckhui.mining.coui.ranking import ItemRange, Ranker
+from duckhui.mining.coui.ranking import rank_scope
+from duckhui.mining.coui.state import SearchState
+from duckhui.mining.coui.workspace import Workspace
 from duckhui.mining.helpers import Array, unsigned
 from duckhui.mining.itemsets import places_of, starts_of
 from duckhui.mining.jit import kernel
@@ -80,31 +84,26 @@ def add_volumes(batch: Baskets, ranks: Array, whole: bool, own: Array, volumes: 
 
 def merge_identical(baskets: Baskets, item_range: ItemRange) -> Baskets:
     """One basket for all that agree from the range's first item on, as in the COUI tree."""
-    statistics, database = Ranker(len(item_range.ranks), np.empty(0, np.uint32)).rank(
-        baskets, Constraints(), item_range
-    )
-    count = len(database.transactions)
-    scratch = Scratch.empty(len(statistics.items), count)
-    scratch.actions[:], scratch.touched[:] = KEEP, np.arange(len(scratch.touched))
-    merged = ProjectedDatabase.empty(len(database.items) + 1, 0)
-    everything = np.array([(0, 0, 0, 0, count)], BRANCH)
-    rows = scratch.rows[: _merge(database, everything, statistics.first_rank, scratch, merged)]
+    scopes, nothing = make_scopes([0], [baskets.size], [LOWEST], [1]), np.empty(0, np.int64)
+    problem = Problem(baskets, scopes, Constraints(), nothing, item_range, False, False)
+    space = SearchState(problem, np.zeros(1, np.int64), len(item_range.ranks), 0).space
+    rows = space.scratch.rows[: _merge(problem, space)]
     lengths = (rows["stop"] - rows["first"]).astype(np.int64)
-    places = places_of(rows["first"], lengths)
-    numbers = statistics.items["number"][merged.items[places]]
-    return Baskets(starts_of(lengths), numbers, merged.units[places], rows["weight"].copy())
+    places, (ranks, units, _) = places_of(rows["first"], lengths), space.root.database
+    numbers = space.root.items["number"][ranks[places]]
+    return Baskets(starts_of(lengths), numbers, units[places], rows["weight"].copy())
 
 
 @kernel
-def _merge(
-    database: ProjectedDatabase,
-    branch: Array,
-    first_rank: int,
-    scratch: Scratch,
-    merged: ProjectedDatabase,
-) -> int:
-    for index in range(len(database.transactions)):
-        transaction = database.transactions[index]
-        while database.items[transaction.live] < first_rank:
-            transaction.live += 1
-    return merge_transactions(database, branch[0], len(scratch.actions), 1, scratch, merged, 0)[1]
+def _merge(problem: Problem, space: Workspace) -> int:
+    state, root, scratch = space.state[0], space.root, space.scratch
+    count = rank_scope(problem, problem.scopes[0], space)
+    for index in range(count):
+        basket = root.baskets[index]
+        while root.database.items[basket.live] < state.first_rank:
+            basket.live += 1
+    for item in range(state.item_count):
+        scratch.actions[item], scratch.pairs[item].value = KEEP, item
+    source = ProjectedDatabase(root.database.items, root.database.units, root.baskets)
+    node = Node(0, count, 0, True)
+    return merge_transactions(source, node, state.item_count, 1, scratch, root.database, 0)[1]

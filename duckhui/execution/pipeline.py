@@ -9,7 +9,7 @@ from duckhui.execution.merge import Merger
 from duckhui.execution.partition import StoredBaskets, cut_ranges, shuffle
 from duckhui.mining.baskets import Baskets
 from duckhui.mining.constraints import ALL, CLOSED, MAXIMAL, Constraints
-from duckhui.mining.coui.ranking import ItemRange
+from duckhui.mining.coui.problem import ItemRange
 from duckhui.mining.covers import count_covers
 from duckhui.mining.helpers import Array
 from duckhui.mining.itemsets import Itemsets
@@ -20,6 +20,8 @@ class Pipeline:
     def __init__(
         self,
         stored: StoredBaskets,
+        min_utility: int,
+        min_support: int,
         required: Array,
         capacity: int,
         spill_folder: str,
@@ -33,6 +35,7 @@ class Pipeline:
                 yield batch
 
         self._stored, self._required = stored._replace(scan=scan), required
+        self._min_utility, self._min_support = min_utility, min_support
         self._capacity, self._spill_folder, self._budget = capacity, spill_folder, budget
 
     def mine(self, constraints: Constraints) -> Itemsets:
@@ -43,20 +46,24 @@ class Pipeline:
             by_ranges = self._with_exact_bond if constraints.min_bond else self._range_by_range
             return by_ranges(constraints)
         promising = (batches.select(batch, np.arange(batch.size), ranks, 0) for batch in scan())
-        task = self._task(0, int(ranks.max()) + 1, constraints)
+        task = self._task(0, int(ranks.max()) + 1, constraints, self._min_utility)
         return tasks.mine_partition(task, promising, self._budget)
 
-    def _task(self, first: int, stop: int, constraints: Constraints) -> tasks.Task:
+    def _task(
+        self, first: int, stop: int, constraints: Constraints, min_utility: int
+    ) -> tasks.Task:
         item_range = ItemRange(*self._stored[1:], first, stop)
-        return tasks.Task(item_range, constraints, self._required, self._capacity)
+        return tasks.Task(
+            item_range, constraints, min_utility, self._min_support, self._required, self._capacity
+        )
 
     def _range_by_range(self, constraints: Constraints) -> Itemsets:
         whole = constraints.kind == CLOSED  # Only whole baskets can show that an itemset is closed.
         ranges = cut_ranges(self._stored, self._required, whole, self._capacity)
         self._budget.portion = 1 / max(len(ranges), 1)
-        merger = Merger(constraints, self._budget)
+        merger = Merger(constraints, self._min_utility, self._budget)
         for (first, stop, _), baskets in shuffle(self._stored, ranges, whole, self._spill_folder):
-            task = self._task(first, stop, merger.constraints)
+            task = self._task(first, stop, constraints, merger.min_utility)
             merger.add(tasks.mine_partition(task, baskets, self._budget))
         return merger.result()
 
@@ -79,7 +86,7 @@ class Pipeline:
             if bonded.size >= constraints.top_k or found.size < looser.top_k:
                 break
             looser = looser._replace(top_k=8 * looser.top_k)
-        merger = Merger(constraints, self._budget)
+        merger = Merger(constraints, self._min_utility, self._budget)
         merger.add(bonded)
         return merger.result()
 

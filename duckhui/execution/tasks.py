@@ -8,7 +8,7 @@ from duckhui.execution import batches
 from duckhui.mining.baskets import Baskets
 from duckhui.mining.constraints import Constraints
 from duckhui.mining.coui import run as coui
-from duckhui.mining.coui.ranking import ItemRange
+from duckhui.mining.coui.problem import ItemRange, make_scopes
 from duckhui.mining.helpers import Array
 from duckhui.mining.itemsets import Itemsets
 from duckhui.runtime.budget import Budget
@@ -19,6 +19,8 @@ class Task(NamedTuple):
 
     item_range: ItemRange
     constraints: Constraints
+    min_utility: int
+    min_support: int
     required: Array
     capacity: int  # lines that may be in memory at once
 
@@ -27,8 +29,11 @@ def mine_partition(task: Task, baskets: Iterable[Baskets], budget: Budget) -> It
     """The itemsets whose item of lowest rank is in the range."""
     ranks, _, _, first, stop = task.item_range
     constraints = task.constraints._replace(has_item_range=first > 0 or stop <= int(ranks.max()))
-    scope = coui.Scope(_load(task, baskets), constraints, task.item_range)
-    return coui.mine([scope], len(ranks), task.required, budget).itemsets
+    loaded = _load(task, baskets)
+    scopes = make_scopes([0], [loaded.size], [task.min_utility], [task.min_support])
+    return coui.mine(
+        loaded, scopes, constraints, len(ranks), task.required, budget, item_range=task.item_range
+    )
 
 
 def _load(task: Task, baskets: Iterable[Baskets]) -> Baskets:

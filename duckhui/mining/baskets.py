@@ -26,10 +26,6 @@ class Baskets(NamedTuple):
     def size(self) -> int:
         return len(self.weights)
 
-    def between(self, first: int, stop: int) -> "Baskets":
-        """A view of consecutive baskets, such as one group or one window."""
-        return self._replace(starts=self.starts[first : stop + 1], weights=self.weights[first:stop])
-
 
 class Runs(NamedTuple):
     """Run r is the lines `[edges[r], edges[r + 1])`, all of one basket. Most baskets are one run."""

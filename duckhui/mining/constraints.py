@@ -13,10 +13,8 @@ ALL, CLOSED, MAXIMAL = range(3)
 
 
 class Constraints(NamedTuple):
-    """Utilities are scaled integers and supports are counts. Zero switches a ratio off."""
+    """What all scopes share; each has its own thresholds. Zero switches a ratio off."""
 
-    min_utility: int = LOWEST + 1
-    min_support: int = 1
     min_length: int = 1
     max_length: int = UNLIMITED
     top_k: int = 0
@@ -34,12 +32,10 @@ class Constraints(NamedTuple):
 
 def constraints_of(request: Request) -> Constraints:
     """The part of the constraints that all scopes share."""
-    top_k = request.top_k or 0
     constraints = Constraints(
         min_length=request.lengths[0],
         max_length=request.lengths[1],
-        # A larger k cuts off nothing that max_results allows, and would only put off its error.
-        top_k=top_k if top_k <= request.max_results else 0,
+        top_k=request.top_k or 0,
         kind={"all": ALL, "closed": CLOSED, "maximal": MAXIMAL}[request.kind],
         min_lift=_ratio(request.min_lift),
         min_bond=_ratio(request.min_bond),

@@ -1,21 +1,48 @@
 """Sorting inside kernels, where nothing may allocate."""
 
-from duckhui.mining.helpers import Array, helper
+import numpy as np
+
+from duckhui.mining.helpers import Array, helper, record, unsigned
+
+PAIR = record(key=np.int64, value=np.int64)
 
 
 @helper
-def sort_values(values: Array, count: int) -> None:
-    """Shell sort of the first `count` values, rising."""
+def sort_pairs(pairs: Array, count: int) -> None:
+    """Shell sort of the first `count`, rising by key and then by value."""
     gap = count
     while gap > 1:
         gap = max(1, gap * 4 // 9)
         for index in range(gap, count):
-            value = values[index]
+            key, value = pairs[unsigned(index)].key, pairs[unsigned(index)].value
             place = index
-            while place >= gap and values[place - gap] > value:
-                values[place] = values[place - gap]
+            while place >= gap:
+                before, here = pairs[unsigned(place - gap)], pairs[unsigned(place)]
+                if before.key < key or (before.key == key and before.value <= value):
+                    break
+                here.key, here.value = before.key, before.value
                 place -= gap
-            values[place] = value
+            pairs[unsigned(place)].key, pairs[unsigned(place)].value = key, value
+
+
+@helper
+def push_to_heap(heap: Array, size: int, value: int) -> int:
+    """Offer a value to a heap of the largest so far, whose least is first. Returns its new size."""
+    if size < len(heap):
+        place = size
+        while place > 0 and heap[(place - 1) >> 1] > value:
+            heap[place] = heap[(place - 1) >> 1]
+            place = (place - 1) >> 1
+        heap[place] = value
+        return size + 1
+    place = 0
+    while value > heap[place] and 2 * place + 1 < size:
+        child = 2 * place + 1
+        child += child + 1 < size and heap[child + 1] < heap[child]
+        heap[place] = min(heap[child], value)
+        place = child
+    heap[place] = max(heap[place], value)
+    return size
 
 
 @helper

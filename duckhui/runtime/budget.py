@@ -2,13 +2,13 @@
 
 import contextlib
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Self, TypeVar
 
 from duckhui.errors import LimitError
 from duckhui.runtime import interrupts
-from duckhui.runtime.progress import StatusLine
+from duckhui.runtime.progress import StatusLine, announce
 
 Value = TypeVar("Value")
 
@@ -22,6 +22,7 @@ TOO_MANY_CANDIDATES = (
 )
 
 _QUIET_SECONDS = 2
+_PATIENT_SECONDS = 10
 _BYTES_PER_RESULT_ITEM = 24  # spelled out, copied into DuckDB and decoded there
 _MOST_RESULT_ITEMS = 2**31 - 1  # in one Arrow list
 
@@ -30,8 +31,9 @@ def too_many_results(max_results: int) -> str:
     return f"The result has more than {max_results:,} rows: {NARROW_IT}, or raise max_results."
 
 
-def timed_out(timeout: float) -> str:
-    return f"The search ran past its timeout of {timeout:g} s: {NARROW_IT}, or raise timeout."
+def timed_out(timeout: float, advice: str = "") -> str:
+    why = f", as {advice}" if advice else ": ask for less"
+    return f"The search ran past its timeout of {timeout:g} s{why}, or raise timeout."
 
 
 @dataclass
@@ -43,12 +45,14 @@ class Budget:
     started: float = field(default_factory=time.time)
 
     portion: float = 1.0  # of the whole job, that the current search is
+    explain: Callable[[], str] | None = None  # what makes that search hard, and what would help
 
     def __post_init__(self) -> None:
         self._interrupts = interrupts.count_before_job()
         self._line = StatusLine()
         self._done = 0.0
         self._found = 0
+        self._has_advised = False
 
     def __enter__(self) -> Self:
         return self
@@ -61,7 +65,7 @@ class Budget:
         if interrupts.count() != self._interrupts:
             raise KeyboardInterrupt
         if self.timeout is not None and time.time() - self.started > self.timeout:
-            raise LimitError(timed_out(self.timeout))
+            raise LimitError(timed_out(self.timeout, self.explain() if self.explain else ""))
 
     def over(self, values: Iterable[Value]) -> Iterator[Value]:
         """For a loop in Python over all groups or windows."""
@@ -96,7 +100,11 @@ class Budget:
         self._done += fraction * self.portion
 
     def report(self) -> None:
-        if self._done > 0:
+        if self.explain and not self._has_advised and time.time() - self.started > _PATIENT_SECONDS:
+            self._has_advised = True
+            self._line.clear()
+            announce(f"this is slow, as {self.explain()}")  # It is too long for the status line.
+        if self._done > 0 or self.explain:
             self.say(f"{min(self._done, 0.99):.0%} searched, {self._found:,} itemsets")
 
     def say(self, status: str) -> None:

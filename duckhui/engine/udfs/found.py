@@ -4,8 +4,8 @@ import numpy as np
 import pyarrow as pa
 
 from duckhui.engine import arrays
-from duckhui.mining.coui.run import Mined
 from duckhui.mining.helpers import Array
+from duckhui.mining.itemsets import Itemsets
 
 
 def codes_of(dictionary: pa.Array) -> Array:
@@ -16,8 +16,7 @@ def codes_of(dictionary: pa.Array) -> Array:
     return np.arange(-1, len(dictionary), dtype=np.int32)
 
 
-def found_rows(mined: Mined, dictionary: pa.Array | None = None) -> pa.Array:
-    itemsets = mined.itemsets
+def found_rows(itemsets: Itemsets, dictionary: pa.Array | None = None) -> pa.Array:
     items = arrays.to_arrow(itemsets.items)
     if dictionary is not None and not pa.types.is_integer(dictionary.type):
         # An empty dictionary array is a fatal error in DuckDB 1.4.
@@ -27,7 +26,7 @@ def found_rows(mined: Mined, dictionary: pa.Array | None = None) -> pa.Array:
             else dictionary.slice(0, 0)
         )
     return arrays.to_structs(
-        scope=arrays.to_arrow(mined.scopes),
+        scope=arrays.to_arrow(itemsets.scopes),
         items=arrays.to_lists(itemsets.starts, items),
         units=arrays.to_arrow(itemsets.utilities),
         support=arrays.to_arrow(itemsets.supports),

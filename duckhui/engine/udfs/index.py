@@ -16,7 +16,6 @@ from duckhui.execution.partition import StoredBaskets
 from duckhui.execution.pipeline import Pipeline
 from duckhui.mining.baskets import Baskets
 from duckhui.mining.constraints import constraints_of
-from duckhui.mining.coui.run import Mined
 from duckhui.plan.search import BYTES_PER_LINE
 from duckhui.plan.stored.catalog import find_stored
 from duckhui.plan.stored.index import stale
@@ -39,9 +38,7 @@ def search_index(
     )
     if basket_count >= 2**32:
         raise LimitError("An index can be mined up to 4 billion baskets: index a part of the data.")
-    constraints = constraints_of(job.request)._replace(
-        min_utility=min_utility, min_support=min_support
-    )
+    constraints = constraints_of(job.request)
     capacity = job.settings.memory_bytes // BYTES_PER_LINE
     with job.budget, job.cursor() as cursor:
         cursor.begin()  # Every pass must read the same array.
@@ -57,12 +54,14 @@ def search_index(
         scan = partial(_scan, cursor, stored.schema, batch)
         itemsets = Pipeline(
             StoredBaskets(scan, ranks, supports, basket_count),
+            min_utility,
+            min_support,
             arrays.to_numpy(arrays.elements(required)),
             capacity,
             job.settings.temp_directory,
             job.budget,
         ).mine(constraints)
-    return found_rows(Mined(itemsets, np.zeros(itemsets.size, np.uint32)))
+    return found_rows(itemsets)
 
 
 def _scan(cursor: DuckDBPyConnection, schema: str, batch_size: int) -> Iterator[Baskets]:

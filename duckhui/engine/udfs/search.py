@@ -12,6 +12,7 @@ from duckhui.engine.udfs.found import codes_of, found_rows
 from duckhui.mining.baskets import find_runs, gather, number_items
 from duckhui.mining.constraints import constraints_of
 from duckhui.mining.coui import run as coui
+from duckhui.mining.coui.problem import make_scopes
 from duckhui.mining.pool import together
 
 LINE = ("basket", "item", "units")  # Integers. Items sort as their keys do.
@@ -34,25 +35,19 @@ def search(job: pa.ChunkedArray, lines: pa.ChunkedArray, hand_over: pa.ChunkedAr
     request, budget, *_ = read_job(job, given.started)
     basket, item, units = arrays.fields(lines, *LINE)
     numbers, *scopes = arrays.fields(given.scopes, *SCOPE)
-    firsts, ends, min_units, min_counts = (each.tolist() for each in scopes)
-    basket_count = max(ends, default=0) if given.baskets_are_numbered[0].as_py() else None
+    firsts, ends, min_units, min_counts = scopes
+    basket_count = int(ends.max(initial=0)) if given.baskets_are_numbered[0].as_py() else None
     dictionary = arrays.elements(given.dictionary) if given.decode[0].as_py() else None
     with budget:
         runs, items = together(
             budget, partial(find_runs, basket, basket_count), partial(number_items, item)
         )
         baskets, constraints = gather(runs, items, units), constraints_of(request)
-        tasks = [
-            coui.Scope(
-                baskets.between(first, end),
-                constraints._replace(min_utility=min_utility, min_support=min_support),
-            )
-            for first, end, min_utility, min_support in budget.over(
-                zip(firsts, ends, min_units, min_counts, strict=True)
-            )
-        ]
+        table = make_scopes(firsts, ends.clip(max=baskets.size), min_units, min_counts)
         required = items.numbers_of(arrays.elements(given.required).to_pylist())
         codes = items.keys if dictionary is None else codes_of(dictionary)[items.keys]
         del runs, items
-        mined = coui.mine(tasks, len(codes), required, budget, codes)
-    return found_rows(mined._replace(scopes=numbers.astype(np.uint32)[mined.scopes]), dictionary)
+        found = coui.mine(baskets, table, constraints, len(codes), required, budget, codes)
+    if (numbers != np.arange(len(numbers))).any():
+        found = found._replace(scopes=numbers.astype(np.uint32)[found.scopes])
+    return found_rows(found, dictionary)

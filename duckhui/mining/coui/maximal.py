@@ -22,6 +22,15 @@ class _Kept(NamedTuple):
 
 
 def keep_maximal(itemsets: Itemsets, budget: Budget) -> Itemsets:
+    """In each scope."""
+    if itemsets.scopes.any():  # An item of one scope counts as another item than in the next.
+        keys = np.repeat(itemsets.scopes.astype(np.int64), itemsets.lengths) << 32 | itemsets.items
+        apart = np.unique(keys, return_inverse=True)[1].astype(np.uint32)
+        return itemsets.take(_maximal_rows(itemsets._replace(items=apart), budget))
+    return itemsets.take(_maximal_rows(itemsets, budget))
+
+
+def _maximal_rows(itemsets: Itemsets, budget: Budget) -> Array:
     starts = starts_of(np.bincount(itemsets.items))
     places = len(itemsets.items)
     kept = _Kept(starts, starts.copy(), np.empty(places, np.uint32), np.empty(places, np.int64))
@@ -34,7 +43,7 @@ def keep_maximal(itemsets: Itemsets, budget: Budget) -> Itemsets:
         for first in range(0, len(level), _BURST):
             budget.check()
             _sift(itemsets, level[first : first + _BURST], longer, kept, is_maximal)
-    return itemsets.take(np.flatnonzero(is_maximal))
+    return np.flatnonzero(is_maximal)
 
 
 @kernel

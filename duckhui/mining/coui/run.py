@@ -1,149 +1,129 @@
-"""COUI-Mine over many scopes at once: all the data, or each group or window of it."""
+"""COUI-Mine over many scopes at once, on a pool of threads and within a budget."""
 
 import threading
-import time
-from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
+from duckhui.mining import objectives
 from duckhui.mining.baskets import Baskets
-from duckhui.mining.constraints import MAXIMAL, Constraints
-from duckhui.mining.coui import search
-from duckhui.mining.coui.explosion import results_at_least
+from duckhui.mining.constraints import MAXIMAL, UNLIMITED, Constraints
+from duckhui.mining.coui import advice, search
+from duckhui.mining.coui.collectors import ResultCollector, TopKCollector
+from duckhui.mining.coui.explosion import Forecast
 from duckhui.mining.coui.maximal import keep_maximal
-from duckhui.mining.coui.ranking import ItemRange, Ranker
-from duckhui.mining.coui.results import ResultCollector, decode_all
+from duckhui.mining.coui.problem import FIRST, GREEDY, LAST, WHOLE, ItemRange, Problem
 from duckhui.mining.coui.state import SearchState
-from duckhui.mining.coui.top_k import TRIAL_FACTORS, TopKCollector
 from duckhui.mining.helpers import Array
-from duckhui.mining.itemsets import Itemsets, ResultBlock
+from duckhui.mining.itemsets import Itemsets
+from duckhui.mining.objectives import Shortcut
 from duckhui.mining.pool import WorkerPool
 from duckhui.runtime.budget import Budget
 
 _BURST = 1_000_000  # entries; a few milliseconds, after which another thread is worth waking
-_FORECAST_SECONDS = 0.05
-_MANY_LINES = 3_000_000  # Ranking and planting these takes long enough to be felt on Ctrl-C.
+_EASY_WORK = 30  # See `Problem`. Top-k gives up sooner, since it then starts again.
+_LONG_ROW = 40
+_MANY_LINES = 3_000_000  # Ranking these takes long enough to be felt on Ctrl-C.
 
 Collector = ResultCollector | TopKCollector
 
 
-class Scope(NamedTuple):
-    """Baskets that are mined together, and what to find in them."""
-
-    baskets: Baskets
-    constraints: Constraints
-    item_range: ItemRange | None = None
-
-
-class Mined(NamedTuple):
-    itemsets: Itemsets
-    scopes: Array  # for each itemset, the position of its scope
-
-
 def mine(
-    scopes: Sequence[Scope],
+    baskets: Baskets,
+    scopes: Array,
+    constraints: Constraints,
     item_count: int,
     required: Array,
     budget: Budget,
     codes: Array | None = None,
-) -> Mined:
+    item_range: ItemRange = WHOLE,
+) -> Itemsets:
     """The wanted itemsets of each scope that hold all the `required` items.
 
     With `codes`, which rise with the item number, the result has those in place of the numbers.
     """
-    run = _Run(scopes, item_count, required, budget)
-    if scopes and scopes[0].constraints.top_k:
-        parts = _find_best(run, scopes, budget)
+    longest = int(np.diff(baskets.starts).max(initial=0))
+    if constraints.max_length >= longest:
+        constraints = constraints._replace(max_length=UNLIMITED)
+    if constraints.top_k > budget.max_results:  # It would only put that limit's error off.
+        constraints = constraints._replace(top_k=0)
+    problem = Problem(
+        baskets,
+        scopes.copy(),
+        constraints,
+        np.unique(required).astype(np.int64),
+        item_range,
+        Shortcut.DOMINANCE in objectives.shortcuts(constraints),
+        any(each.needs_postings for each in objectives.in_use(constraints)),
+        _EASY_WORK if constraints.top_k else 8 * _EASY_WORK,
+        _LONG_ROW,
+    )
+    run = _Run(problem, (item_count, longest), budget)
+    if constraints.top_k:
+        itemsets = run.find_best()
     else:
-        collectors = [ResultCollector(scope.constraints) for scope in budget.over(scopes)]
-        run.search(dict(enumerate(collectors)))
-        if not scopes or scopes[0].constraints.kind != MAXIMAL:
-            return Mined(decode_all(collectors, codes, run.pool), _numbered(collectors))
-        parts = [
-            keep_maximal(decode_all([each], None, run.pool), budget)
-            for each in budget.over(collectors)
-        ]
-    itemsets = Itemsets.join(parts)
+        run.search(FIRST, np.arange(len(scopes)), collector := ResultCollector())
+        if constraints.kind != MAXIMAL:
+            return collector.decode(codes, run.pool)
+        itemsets = keep_maximal(collector.decode(None, run.pool), budget)
     budget.check_results(itemsets.size, len(itemsets.items))
-    if codes is not None:
-        itemsets = itemsets._replace(items=codes[itemsets.items])
-    return Mined(itemsets, _numbered(parts))
-
-
-def _find_best(run: "_Run", scopes: Sequence[Scope], budget: Budget) -> list[Itemsets]:
-    constraints = {index: scope.constraints for index, scope in enumerate(scopes)}
-    best: dict[int, Itemsets] = {}
-    for trial in TRIAL_FACTORS:
-        collectors = {
-            index: TopKCollector(constraints, trial)
-            for index, constraints in budget.over(constraints.items())
-        }
-        run.search(collectors)
-        best |= {index: collector.settle() for index, collector in budget.over(collectors.items())}
-        constraints = {
-            index: each.proved for index, each in collectors.items() if each.guessed_too_high
-        }
-    return list(best.values())
-
-
-def _numbered(parts: Sequence[ResultCollector | Itemsets]) -> Array:
-    return np.repeat(np.arange(len(parts), dtype=np.uint32), [part.size for part in parts])
+    return itemsets if codes is None else itemsets._replace(items=codes[itemsets.items])
 
 
 class _Run:
-    """Walks the trees of scopes on a pool of threads, within the limits of a budget."""
-
-    def __init__(
-        self, scopes: Sequence[Scope], item_count: int, required: Array, budget: Budget
-    ) -> None:
+    def __init__(self, problem: Problem, sizes: tuple[int, int], budget: Budget) -> None:
         self.pool = WorkerPool(budget)
-        self._scopes, self._budget = scopes, budget
-        self._new_ranker = partial(Ranker, item_count, required)
-        self._rankers: list[Ranker] = []
+        self._problem, self._sizes, self._budget = problem, sizes, budget
         self._lock = threading.Lock()
-        self._rows = self._items = 0  # that all collectors hold
 
-    def search(self, collectors: Mapping[int, Collector]) -> None:
-        """Search the scopes at these positions, and offer the results of each to its collector."""
-        self._rows = self._items = 0
-        jobs = (partial(self._start, self._scopes[at], each) for at, each in collectors.items())
-        is_small = all(len(scope.baskets.items) < _MANY_LINES for scope in self._scopes)
+    def find_best(self) -> Itemsets:
+        """Most scopes are easy, and taking the best branch first settles them.
+
+        A hard one needs its witnesses, which prune only if the branches are taken in order. That
+        finds the best itemsets late, so a greedy round first gets the threshold near its end.
+        """
+        scopes = self._problem.scopes
+        easy = self._best_of(FIRST, np.arange(len(scopes)))
+        hard = np.flatnonzero(scopes["is_hard"])
+        if len(hard) == 0:
+            return easy
+        self._best_of(GREEDY, hard)
+        easy = easy.take(np.flatnonzero(~scopes["is_hard"][easy.scopes]))
+        return Itemsets.join([easy, self._best_of(LAST, hard)])
+
+    def _best_of(self, round_: int, todo: Array) -> Itemsets:
+        collector = TopKCollector(self._problem.scopes, self._problem.constraints.top_k)
+        self.search(round_, todo, collector)
+        return collector.best()
+
+    def search(self, round_: int, todo: Array, collector: Collector) -> None:
+        """Search the scopes at these places, and offer their results to the collector."""
+        problem, budget = self._problem._replace(round=round_), self._budget
+        shares = np.array_split(todo, min(budget.threads, len(todo))) if len(todo) else []
+        states = (SearchState(problem, share, *self._sizes) for share in shares)
         # No kernel looks at the clock, so under a timeout the caller only watches.
-        self.pool.run(jobs, caller_works=is_small and self._budget.timeout is None)
+        caller_works = len(problem.baskets.items) < _MANY_LINES and budget.timeout is None
+        jobs = (partial(self._work, state, collector, len(todo)) for state in states)
+        self.pool.run(jobs, caller_works=caller_works)
+        budget.explain = None
 
-    def _start(self, scope: Scope, collector: Collector) -> None:
-        constraints, _ = collector.threshold
-        with self._lock:
-            ranker = self._rankers.pop() if self._rankers else self._new_ranker()
-        statistics, baskets = ranker.rank(scope.baskets, constraints, scope.item_range)
-        self._rankers.append(ranker)
-        self.pool.check()
-        state = SearchState.expand_root(statistics, baskets, constraints)
-        self._walk(state, collector, 1 / len(self._scopes) / max(state.trees_left, 1))
-
-    def _walk(self, state: SearchState, collector: Collector, share_of_tree: float) -> None:
-        forecast_at = time.monotonic() + _FORECAST_SECONDS
+    def _work(self, state: SearchState, collector: Collector, scope_count: int) -> None:
+        constraints, budget = self._problem.constraints, self._budget
+        forecast = Forecast(state)
         while True:
+            budget.explain = partial(advice.explain, state.problem, state.last_scope)
             self.pool.check()
-            (constraints, kth_itemset), trees = collector.threshold, state.trees_left
-            status = state.advance(constraints, kth_itemset, _BURST)
-            self._budget.advance((trees - state.trees_left) * share_of_tree)
+            left = state.scopes_left
+            status = state.advance(_BURST)
+            budget.advance((left - state.scopes_left) / scope_count)
             if state.registers["found"] and (constraints.top_k or status != search.PAUSED):
-                self._file(state.take_block(), collector, provisional=constraints.kind == MAXIMAL)
+                with self._lock:
+                    collector.offer(state)
+                budget.check_results(
+                    collector.size, collector.item_count, constraints.kind == MAXIMAL
+                )
             if status == search.FINISHED:
                 return
-            if time.monotonic() > forecast_at:
-                self._budget.check_results(results_at_least(state, constraints), 0)
-                forecast_at = time.monotonic() + _FORECAST_SECONDS
-            if self.pool.has_idle_thread and (partner := state.split(constraints)):
-                self.pool.add(partial(self._walk, partner, collector, share_of_tree))
-
-    def _file(self, block: ResultBlock, collector: Collector, provisional: bool) -> None:
-        with self._lock:
-            rows, items = collector.size, collector.item_count
-            collector.offer(block)
-            self._rows += collector.size - rows
-            self._items += collector.item_count - items
-        self._budget.check_results(self._rows, self._items, provisional)
+            forecast.check(budget)
+            if self.pool.has_idle_thread and (partner := state.split()):
+                self.pool.add(partial(self._work, partner, collector, scope_count))

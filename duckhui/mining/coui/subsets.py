@@ -1,127 +1,153 @@
-"""Listing all that lies below a small node, from one grid of its rows and items.
+"""The results at a node: its prefix with each subset of its options, all in the same baskets.
 
-Dense data has most of its results here, where they need no tallies and no copies.
+So the search has one node where it would have one for each subset (LCM's hypercube). Long baskets
+share hundreds of items, and dense data has most of its results here.
 """
 
-from typing import NamedTuple
+from typing import Any
 
-from duckhui.mining.constraints import ALL, Constraints
-from duckhui.mining.coui.database import GRID_ITEMS, GRID_ROWS, Grid, ProjectedDatabase
-from duckhui.mining.coui.ranking import ItemStatistics
-from duckhui.mining.coui.workspace import Workspace, log_result
-from duckhui.mining.helpers import Array, helper, unsigned
-from duckhui.mining.objectives.interface import Itemset
+from duckhui.mining import objectives
+from duckhui.mining.constraints import MAXIMAL
+from duckhui.mining.coui import ties
+from duckhui.mining.coui.actions import LAST_IN_ORDER, Verdict
+from duckhui.mining.coui.database import ProjectedDatabase
+from duckhui.mining.coui.local_utility import Node
+from duckhui.mining.coui.workspace import Scratch, Workspace
+from duckhui.mining.helpers import Array, helper, signed, unsigned
+from duckhui.mining.itemsets import Log
+from duckhui.mining.objectives.interface import Context, Itemset
+from duckhui.mining.sorting import push_to_heap, sort_pairs
 
-
-class _Pick(NamedTuple):
-    """The itemset so far with one more item."""
-
-    utility: int
-    support: int
-    bound: int  # on it and its supersets
-    reach: int  # on it and on any itemset that takes a later item in its place
+_MOST_TIES = 200
 
 
 @helper
-def can_list(
-    constraints: Constraints, space: Workspace, row_count: int, item_count: int, length: int
-) -> bool:
-    """Does the node fit the grid and its subsets the log, and are sums the only test?"""
-    state, log = space.state[0], space.log
-    if (
-        row_count > GRID_ROWS
-        or item_count > GRID_ITEMS
-        or constraints.kind != ALL
-        or constraints.top_k > 0
+def weigh_options(
+    source: ProjectedDatabase, node: Node, verdict: Verdict, items: Array, scratch: Scratch,
+    options: Array,
+) -> int:  # fmt: skip
+    """Fill in the options, from the one that earns most. Returns how many earn above zero."""
+    order, count = scratch.pairs[len(scratch.pairs) // 2 :], 0
+    for index in range(verdict.kept):
+        scratch.values[scratch.pairs[index].value] = 0
+    for index in range(node.first, node.stop):
+        for entry in range(source.transactions[index].live, source.transactions[index].stop):
+            scratch.values[source.items[entry]] += source.units[entry]
+    for index in range(verdict.kept):
+        item = scratch.pairs[index].value
+        if scratch.pairs[index].key == LAST_IN_ORDER:
+            # Of equal ones, the smaller numbers come first, as they win ties.
+            order[count].key = -scratch.values[item]
+            order[count].value = signed(items[item].number) << 31 | item
+            count += 1
+    sort_pairs(order, count)
+    total = gaining = 0
+    for index in range(count):
+        option = options[index]
+        option.units, option.units_before = -order[index].key, total
+        option.item = order[index].value & (2**31 - 1)
+        total += option.units
+        gaining += option.units > 0
+    options[count].units_before = total
+    return gaining
+
+
+@helper
+def list_subsets(context: Context, frame: Any, space: Workspace, work: int) -> int:
+    """Go on listing, depth first, until the work is spent or the log is full. Returns what is left."""
+    state, listing, options = space.state[0], space.listing[0], space.options
+    constraints, prefix, marks = context.constraints, space.stack.prefix, space.scratch.marks
+    count, picked, place = listing.count, listing.picked, listing.next
+    utility, support, is_reported = listing.utility, listing.support, listing.is_reported
+    while work > 0:
+        work -= 1
+        length = frame.length + picked
+        itemset = Itemset(prefix, length, utility, support)
+        if not is_reported:
+            if is_full(space.log, state):
+                break
+            is_reported = True
+            if _is_wanted(context, itemset, space.kth_itemset, marks):
+                _log(context.items, itemset, space.log, space.heap, state)
+                frame.best_utility = max(frame.best_utility, utility)
+                if picked == count and constraints.kind == MAXIMAL:  # It holds all the others.
+                    picked, place = 0, count
+        # The best that can follow: this option, the next ones that earn, and any that are needed.
+        stop = min(max(listing.gaining, place + 1), place + constraints.max_length - length)
+        stop = max(stop, place + constraints.min_length - length)
+        may_win = place < stop <= count
+        if may_win:
+            option = options[unsigned(place)]
+            best = utility + options[unsigned(stop)].units_before - option.units_before
+            may_win = best >= state.min_utility
+            if may_win and best == state.kth_utility:
+                work -= stop - place + length
+                for offset in range(stop - place):
+                    prefix[length + offset] = options[place + offset].item
+                longest = length + stop - place
+                may_win = ties.beats(prefix, longest, space.kth_itemset, context.items, marks)
+        if may_win:
+            option = options[unsigned(place)]
+            state.logged_length = min(state.logged_length, length)
+            if objectives.may_extend(context, itemset, option.item, support):
+                prefix[unsigned(length)], options[unsigned(picked)].pick = option.item, place
+                utility += option.units
+                picked += 1
+                is_reported = False
+            place += 1
+        elif picked > 0:  # No later option does better.
+            picked -= 1
+            place = signed(options[unsigned(picked)].pick)
+            utility -= options[unsigned(place)].units
+            place += 1
+        else:
+            listing.is_running = False
+            break
+    listing.picked, listing.next, listing.utility = picked, place, utility
+    listing.is_reported = is_reported
+    return work
+
+
+@helper
+def is_full(log: Log, state: Any) -> bool:
+    """Many ties end a block too, so that the collector names the itemset to beat."""
+    has_room = state.found < len(log.found) and state.logged_items + state.longest <= len(log.items)
+    return not has_room or has_many_ties(state.ties, state.heap_size)
+
+
+@helper
+def has_many_ties(ties: int, heap_size: int) -> bool:
+    return ties > _MOST_TIES + heap_size // 4
+
+
+@helper
+def _is_wanted(context: Context, itemset: Itemset, kth_itemset: Array, marks: Array) -> bool:
+    state = context.scope
+    if itemset.utility < state.min_utility or itemset.support < state.min_support:
+        return False
+    if itemset.length < context.constraints.min_length:
+        return False
+    if itemset.utility == state.kth_utility and not ties.beats(
+        itemset.items, itemset.length, kth_itemset, context.items, marks
     ):
         return False
-    ratios = constraints.min_lift + constraints.min_bond + constraints.min_all_confidence
-    return (
-        ratios + constraints.min_rule_confidence + constraints.min_rule_lift == 0
-        and state.found + (1 << item_count) <= len(log.found)
-        and state.logged_items + length + (1 << item_count) <= len(log.items)
-    )
+    return objectives.accepts(context, itemset)
 
 
 @helper
-def list_subsets(
-    statistics: ItemStatistics,
-    constraints: Constraints,
-    space: Workspace,
-    row_count: int,
-    length: int,
-) -> None:
-    """Log the results that extend the prefix by items of the node's rows, depth first."""
-    state, prefix, grid, picks = (
-        space.state[0],
-        space.stack.prefix,
-        space.grid,
-        space.scratch.touched,
-    )
-    column = _fill(grid, space.stack.database, space.scratch.rows, row_count)
-    picked = 0
-    while True:
-        if column < GRID_ITEMS and length + picked < constraints.max_length:
-            pick = _pick(grid, row_count, picked, column)
-            if pick.bound >= constraints.min_utility and pick.support >= constraints.min_support:
-                state.logged_length = min(state.logged_length, length + picked)
-                picks[unsigned(picked)] = column
-                prefix[unsigned(length + picked)] = grid.items[unsigned(column)]
-                picked += 1
-                if (
-                    pick.utility >= constraints.min_utility
-                    and length + picked >= constraints.min_length
-                ):
-                    itemset = Itemset(prefix, length + picked, pick.utility, pick.support)
-                    log_result(statistics, itemset, space.log, state)
-            column += 1
-            if pick.reach >= constraints.min_utility:
-                continue
-        if picked == 0:
-            return
-        picked -= 1
-        column = picks[unsigned(picked)] + 1
-
-
-@helper
-def _fill(grid: Grid, database: ProjectedDatabase, rows: Array, row_count: int) -> int:
-    """Empty the rows into the grid's last columns, from their ends. Returns the first column."""
-    items, units, _ = database
-    column = GRID_ITEMS
-    for index in range(row_count):
-        grid.cells[column, index].remaining = 0
-        start = grid.sums[0, index]
-        start.units, start.weight = rows[index].prefix_utility, rows[index].weight
-    while True:
-        item = -1
-        for index in range(row_count):
-            row = rows[index]
-            item = max(item, items[unsigned(row.stop - 1)] if row.stop > row.live else -1)
-        if item < 0:
-            return column
-        column -= 1
-        grid.items[column] = item
-        for index in range(row_count):
-            row, cell = rows[index], grid.cells[unsigned(column), index]
-            last = unsigned(max(row.stop, 1) - 1)
-            held = (row.stop > row.live) & (items[last] == item)
-            cell.units, cell.weight = units[last] * held, row.weight * held
-            cell.remaining = grid.cells[unsigned(column + 1), index].remaining + max(cell.units, 0)
-            row.stop -= held
-
-
-@helper
-def _pick(grid: Grid, row_count: int, picked: int, column: int) -> _Pick:
-    """Add a column to the sums of the `picked` items, as those of `picked + 1`."""
-    utility = support = bound = reach = 0
-    for index in range(unsigned(row_count)):
-        before, after = grid.sums[unsigned(picked), index], grid.sums[unsigned(picked + 1), index]
-        cell = grid.cells[unsigned(column), index]
-        best_case = max(before.units + cell.remaining, 0) if before.weight else 0
-        units, weight = before.units + cell.units, before.weight & cell.weight
-        utility += units if weight else 0
-        support += weight
-        bound += best_case if weight else 0
-        reach += best_case
-        after.units, after.weight = units, weight
-    return _Pick(utility, support, bound, reach)
+def _log(items: Array, itemset: Itemset, log: Log, heap: Array, state: Any) -> None:
+    found = log.found[unsigned(state.found)]
+    found.utility, found.support, found.scope = itemset.utility, itemset.support, state.scope
+    found.shared, found.length = state.logged_length, itemset.length
+    top = state.logged_items
+    for index in range(unsigned(state.logged_length), unsigned(itemset.length)):
+        log.items[unsigned(top)] = items[itemset.items[index]].number
+        top += 1
+    state.found += 1
+    state.logged_items, state.logged_length = top, itemset.length
+    state.result_items += itemset.length
+    if len(heap) > 0:
+        state.heap_size = push_to_heap(heap, state.heap_size, itemset.utility)
+        if state.heap_size == len(heap) and heap[0] > state.min_utility:
+            state.min_utility, state.ties = heap[0], 0
+    state.ties += itemset.utility == state.min_utility and len(heap) > 0

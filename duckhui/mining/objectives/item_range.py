@@ -14,9 +14,10 @@ def accepts(context: Context, itemset: Itemset) -> bool:
     return bool(context.scope.first_rank <= lowest < context.scope.stop_rank)
 
 
+# A partition has no item below its range, unless that can show an itemset not closed.
 ITEM_RANGE = Objective(
     "a range of items",
     lambda constraints: constraints.has_item_range,
     accepts,
-    shortcuts=Shortcut.TWU_PRUNING,
+    shortcuts=Shortcut.TWU_PRUNING | Shortcut.DOMINANCE,
 )

@@ -11,10 +11,9 @@ _TOLERANCE = 1e-12
 def accepts(context: Context, itemset: Itemset) -> bool:
     if context.constraints.min_lift == 0:
         return True
-    baskets = context.scope.basket_count
-    lift = itemset.support / baskets
+    lift = itemset.support / context.scope.basket_count
     for index in range(itemset.length):
-        lift *= baskets / context.items[itemset.items[index]].support
+        lift *= context.items[itemset.items[index]].rarity
     return bool(lift >= context.constraints.min_lift * (1 - _TOLERANCE))
 
 
