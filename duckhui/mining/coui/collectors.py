@@ -93,7 +93,7 @@ class TopKCollector:
             self._finished.append(best := keep_best(decode(block, is_wanted), self._top_k))
             self.item_count += len(best.items)
             # Another thread may yet beat those of a scope that it shares.
-            self.size += np.count_nonzero(best.scopes != state.last_scope)
+            self.size += int(np.count_nonzero(best.scopes != state.last_scope))
         if scope is None:
             return
         running = self._running.setdefault(scope, _Running(scope, self._top_k))

@@ -126,7 +126,7 @@ class _Sampler:
         branches = stack.branches[
             stack.frames[depth]["next_branch"] : stack.frames[depth]["branch_top"]
         ]
-        return (branches["volume"] * (branches["stop"] > branches["first"])).astype(float)
+        return np.where(branches["stop"] > branches["first"], branches["volume"], 0.0)
 
     def _visit(self, depth: int, branch: int) -> int:
         """Expand one node. Returns 1 if its own itemset is a result."""

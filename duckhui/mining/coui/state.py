@@ -75,7 +75,7 @@ class SearchState:
         """The current one counts by its waiting trees."""
         left = float(self.registers["stop_scope"] - self.registers["next_scope"])
         if self.registers["depth"] < ROOT:
-            return left + (self.registers["depth"] == 0)
+            return left + bool(self.registers["depth"] == 0)
         frame = self.space.stack.frames[ROOT]
         return left + int(frame["branch_top"] - frame["next_branch"]) / int(frame["branch_top"])
 

@@ -35,4 +35,4 @@ def _best_rows(itemsets: Itemsets, rows: Array, top_k: int) -> Array:
         # Big-endian bytes compare as the numbers do, so each itemset sorts as one string.
         texts = np.column_stack([runs[tied], items]).astype(">u4").view(f"S{4 * length + 4}")
         rows[tied] = rows[tied][np.argsort(texts.ravel())]
-    return rows[places < top_k]  # type: ignore[no-any-return]
+    return rows[places < top_k]
