@@ -98,6 +98,8 @@ class TopKCollector:
             return
         running = self._running.setdefault(scope, _Running(scope, self._top_k))
         self._thresholds[scope] = running.add(block, self._thresholds[scope])
+        if is_finished.any():  # Else it would keep the log of those scopes alive to the end.
+            running.settle(self._thresholds[scope])
         if has_ties and (best := running.settle(self._thresholds[scope])).size == self._top_k:
             self._thresholds[scope] = max(self._thresholds[scope], best.utilities[-1])
             state.set_kth(best.utilities[-1], best.items[best.starts[-2] :].copy())
@@ -105,7 +107,8 @@ class TopKCollector:
     def best(self) -> Itemsets:
         """Of each scope, which also gets the threshold that they prove."""
         running = (each.settle(self._thresholds[scope]) for scope, each in self._running.items())
-        best = keep_best(Itemsets.join([*self._finished, *running]), self._top_k)
+        self._finished = [Itemsets.join([*self._finished, *running])]
+        best = keep_best(self._finished[0], self._top_k)
         counts = np.bincount(best.scopes, minlength=len(self._thresholds))
         is_full = counts == self._top_k
         self._thresholds[is_full] = best.utilities[np.cumsum(counts)[is_full] - 1]
