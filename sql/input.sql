@@ -41,12 +41,12 @@ FROM (
         sum(abs(utility::DOUBLE)) AS magnitude, $largest AS largest
     FROM $rows
 )
-WHERE CASE WHEN least(baskets, items, utilities) < source_lines OR magnitude > 4.61e18
+WHERE CASE WHEN least(baskets, items, utilities) < source_lines OR magnitude > 4.61e18 / $factor
     THEN error('[HUI-DATA] ' || _hui_refusal($roles, source_lines, baskets, items, utilities, largest)) ELSE true END
 
--- name: integer_scale materialized
--- One row: the utilities are integers already.
-SELECT 0 AS decimals, 1 AS factor, source_lines FROM $profile
+-- name: known_scale materialized
+-- One row: the decimals are those of the type.
+SELECT $decimals AS decimals, $factor AS factor, source_lines FROM $profile
 
 -- name: scale materialized
 -- One row: the decimals that make the utilities integers.
@@ -66,6 +66,10 @@ WHERE CASE WHEN needed > fitting AND NOT $may_round THEN error($too_wide) ELSE t
 -- A utility as an integer. A double holds 15 digits for certain, so longer numbers are scaled as text.
 CASE WHEN abs(utility::DOUBLE) * factor < 1e15 THEN round(utility::DOUBLE * factor)::BIGINT
     ELSE (split_part($text, '.', 1) || rpad(split_part($text, '.', 2), decimals, '0'))::BIGINT END
+
+-- name: known_units
+-- The same, where the text has all the decimals.
+CASE WHEN abs(utility::DOUBLE) * $factor < 1e15 THEN (utility::DOUBLE * $factor)::BIGINT ELSE replace(utility::VARCHAR, '.', '')::BIGINT END
 
 -- name: lines
 -- The rows, with each utility as a whole number of units.

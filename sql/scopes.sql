@@ -10,7 +10,7 @@ WHERE (
     SELECT CASE WHEN count(*) = 0 THEN true ELSE error(concat(
         '[HUI-DATA] group_by column ', $name, ' is NULL on some lines of basket ', min(basket)::VARCHAR,
         ' and set on others: fill it in on every line, such as with max(...) OVER (PARTITION BY the basket).')) END
-    FROM (SELECT basket FROM $unchecked GROUP BY basket HAVING count($group) BETWEEN 1 AND count(*) - 1)
+    FROM (SELECT DISTINCT basket FROM $lines WHERE $group IS NOT NULL AND basket IN (SELECT basket FROM $lines WHERE $group IS NULL))
 )
 
 -- name: baskets materialized

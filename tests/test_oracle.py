@@ -57,6 +57,70 @@ def test_integer_keys_of_any_size(shared_con, lines, options, kind):
     check(shared_con, lines, options)
 
 
+# Empty, prefixes of each other, with a NUL, and in bytes' order where a signed char has another.
+TEXTS = [
+    "",
+    "a",
+    "a\0",
+    "a ",
+    "Z",
+    "é",
+    "\U0001f375",
+    "a long key, number 1",
+    "a long key, number 2",
+]
+ARROW_LAYOUTS = [
+    "",
+    "SET arrow_large_buffer_size = true",
+    "SET arrow_output_version = '1.5'; SET produce_arrow_string_view = true",
+]
+
+
+@pytest.mark.parametrize("layout", ARROW_LAYOUTS)
+def test_text_keys_of_any_bytes(con, layout):
+    con.execute(f"{layout}; CREATE TABLE sales (basket VARCHAR, item VARCHAR, utility INTEGER)")
+    key_of = dict(zip(shop.ITEMS, TEXTS, strict=False))
+
+    @settings(max_examples=settings().max_examples // 3)
+    @given(shop.sales(), shop.options())
+    def agrees(lines, options):
+        lines = [(TEXTS[basket - 1], key_of[item], utility) for basket, item, utility in lines]
+        for name in options.keys() & {"containing", "excluding"}:
+            options[name] = [
+                key_of[item] for item in options[name] if "\0" not in key_of[item]
+            ] or ["Z"]
+        con.execute("DELETE FROM sales")
+        con.execute(
+            "INSERT INTO sales SELECT unnest(?), unnest(?), unnest(?)",
+            [*map(list, zip(*lines, strict=True))],
+        )
+        check(con, lines, options)
+
+    agrees()
+
+
+@pytest.mark.parametrize("type_", ["DECIMAL(18, 2)", "DECIMAL(38, 2)"])
+def test_money_with_more_digits_than_a_double(con, type_):
+    amounts = [
+        "9999999999999.99",
+        "10000000000000.01",
+        "-9007199254740993.07",
+        "9007199254740993.10",
+    ]
+    lines = [(place // 2, "abcd"[place], Decimal(each)) for place, each in enumerate(amounts)]
+    shop.load(con, lines, f"basket INTEGER, item VARCHAR, utility {type_}")
+    check(con, lines, {"top_k": 6})
+
+
+def test_texts_too_long_for_the_memory(con):
+    con.execute("SET memory_limit = '200MB'")
+    con.execute(
+        "CREATE VIEW sales AS SELECT repeat('x', 5500) || i AS basket, 1 AS item, 1 AS utility FROM range(10_000) t(i)"
+    )
+    with pytest.raises(duckdb.Error, match="too large to mine at once"):
+        shop.mined(con, top_k=1)
+
+
 def test_keys_that_outgrow_their_table():
     keys = np.random.default_rng(1).integers(-(2**15), 2**15, 100_000) << 40
     numbers, distinct = number_keys(keys)
@@ -81,7 +145,7 @@ def test_any_options_on_many_threads(shared_con, restless, lines, options):
 @given(
     shop.sales(),
     shop.options(),
-    st.sampled_from(["DECIMAL(9, 3)", "DECIMAL(38, 20)", "DOUBLE", "FLOAT"]),
+    st.sampled_from(["DECIMAL(9, 3)", "DECIMAL(38, 4)", "DECIMAL(38, 20)", "DOUBLE", "FLOAT"]),
     st.sampled_from(["0.1", "0.07", "1.001"]),
 )
 def test_decimals_and_floats(shared_con, lines, options, type_, factor):

@@ -55,10 +55,17 @@ def find_runs(basket: Array, basket_count: int | None) -> Runs:
     edges = np.flatnonzero(changes)
     owners = basket[edges[:-1]]
     if basket_count is None:
-        owners, keys = number_keys(owners.astype(np.int64), min(len(owners), _LIKELY_BASKETS))
+        owners, keys = number_keys(
+            owners.astype(np.int64, copy=False), min(len(owners), _LIKELY_BASKETS)
+        )
         basket_count = len(keys)
+    return runs_of(edges, owners, basket_count)
+
+
+def runs_of(edges: Array, owners: Array, basket_count: int) -> Runs:
+    """Run r is of the basket with the number `owners[r]`."""
     runs = Runs(edges, np.empty(len(owners), np.uint32), np.zeros(basket_count + 1, np.int64))
-    _sort_runs(owners, runs)
+    _sort_runs(owners.astype(np.uint32), runs)
     return runs
 
 

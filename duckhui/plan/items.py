@@ -20,10 +20,15 @@ def number_items(context: PlanContext, baskets: Step, scopes: Step) -> Items:
     return numbered_by(context, promising_items(context, lines, scopes), lines)
 
 
+def may_drop_items(context: PlanContext) -> bool:
+    request = context.request
+    has_threshold = bool(request.min_utility or request.min_share or request.min_support)
+    return has_threshold and not blocker(constraints_of(request), Shortcut.TWU_PRUNING)
+
+
 def promising_items(context: PlanContext, basket_lines: Step, scopes: Step) -> Step:
     """Numbered. The optional pass drops those whose TWU or support is under every threshold."""
-    request, condition = context.request, sql("true")
-    may_prune = not blocker(constraints_of(request), Shortcut.TWU_PRUNING)
+    request, condition, may_prune = context.request, sql("true"), may_drop_items(context)
     if may_prune and (request.min_utility or request.min_share):
         condition = sql("sum(tu) >= (SELECT min(min_units) FROM ", scopes, ")")
     if may_prune and request.min_support:

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from duckhui.plan import search, thui
 from duckhui.plan.context import PlanContext
-from duckhui.plan.items import Items, number_items, numbered_by
+from duckhui.plan.input.reading import with_decimals_by_type
+from duckhui.plan.items import Items, may_drop_items, number_items, numbered_by
 from duckhui.plan.scopes.baskets import Scopes, whole_scopes
 from duckhui.plan.scopes.windows import WINDOW_COLUMNS, window_scopes
 from duckhui.plan.steps import Part, Step, sql
@@ -16,11 +17,11 @@ _BEST_FIRST = "ORDER BY scope ASC, units DESC, len(items) ASC, items ASC"
 def plan_mine(context: PlanContext) -> str:
     context.check_group_names(RESULT_COLUMNS)
     if not search.takes_basket_keys(context):
-        baskets, scopes = whole_scopes(context)
-        return _mine(context, scopes, number_items(context, baskets, scopes.scopes))
+        return _mine_scopes(context, *whole_scopes(context))
+    context = with_decimals_by_type(context)
     context = replace(context, scale=context.scale.materialized_if(False))  # It is read once.
     if search.takes_item_keys(context):
-        return _mine(context, None, None)
+        return _mine(context, None, context.lines)
     items = numbered_by(context, context.step("search.all_items"), context.lines)
     return _mine(context, None, items)
 
@@ -28,7 +29,7 @@ def plan_mine(context: PlanContext) -> str:
 def plan_windows(context: PlanContext) -> str:
     context.check_group_names(RESULT_COLUMNS | WINDOW_COLUMNS)
     baskets, _, scopes = window_scopes(context)
-    return _mine(context, scopes, number_items(context, baskets, scopes.scopes))
+    return _mine_scopes(context, baskets, scopes)
 
 
 def find(context: PlanContext, scopes: Scopes, items: Items) -> Step:
@@ -39,13 +40,23 @@ def find(context: PlanContext, scopes: Scopes, items: Items) -> Step:
     return search.answer("found", search.call(context, scopes.scopes, items))
 
 
-def _mine(context: PlanContext, scopes: Scopes | None, items: Items | None) -> str:
-    if scopes and items and context.request.algorithm in thui.ALGORITHMS:
+def _mine_scopes(context: PlanContext, baskets: Step, scopes: Scopes) -> str:
+    is_thui = context.request.algorithm in thui.ALGORITHMS
+    if search.takes_item_keys(context) and not is_thui and not may_drop_items(context):
+        lines = context.step("search.basket_lines", baskets).materialized_if(False)
+        return _mine(context, scopes.scopes, lines)
+    items = number_items(context, baskets, scopes.scopes)
+    if is_thui:
         return result(context, find(context, scopes, items), scopes.scopes, items.dictionary)
-    decode, numbered = search.can_decode(context), scopes.scopes if scopes else None
-    call = search.call(context, numbered, items, decode=decode).materialized_if(False)
+    return _mine(context, scopes.scopes, items)
+
+
+def _mine(context: PlanContext, scopes: Step | None, items: Items | Step) -> str:
+    decode = search.can_decode(context)
+    call = search.call(context, scopes, items, decode=decode).materialized_if(False)
     found = search.answer("found", call, ", * EXCLUDE (answer)" * (not scopes))
-    return result(context, found, numbered, items.dictionary if items and not decode else None)
+    dictionary = items.dictionary if isinstance(items, Items) and not decode else None
+    return result(context, found, scopes, dictionary)
 
 
 def result(context: PlanContext, found: Step, scopes: Step | None, dictionary: Step | None) -> str:

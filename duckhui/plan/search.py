@@ -1,7 +1,7 @@
 """The hand-over to the compiled search, before which SQL may number the baskets and the items.
 
-Groups, windows and keys that are no integers need that, and it drops unpromising items on the way.
-Otherwise the search does both faster than SQL would.
+Groups, windows and baskets that are neither integers nor texts need numbers for both, and SQL drops
+unpromising items on the way. Otherwise the search does that faster than SQL would.
 """
 
 from duckhui.engine.quoting import limit_error
@@ -15,7 +15,8 @@ from duckhui.runtime.budget import too_many_results
 # Of memory_limit, for each line in a search. The search takes about 75 outside DuckDB's books,
 # while DuckDB may fill its whole limit, which is 80% of the machine's memory by default.
 BYTES_PER_LINE = 320
-_MOST_LINES = 2**31 - 1  # in one Arrow list
+_COPIES_OF_A_TEXT = 4  # on its way to the search
+_MOST_IN_ARROW = 2**31 - 1  # lines in one list, or bytes in its texts
 
 _KEY_TYPES = ("INTEGER", "BIGINT")  # that the search takes as they are
 DECODED_TYPES = (*_KEY_TYPES, "VARCHAR")
@@ -25,10 +26,13 @@ _SCALE = ", coalesce(any_value(decimals), 0) AS decimals, coalesce(any_value(fac
 def takes_basket_keys(context: PlanContext) -> bool:
     type_ = context.types["basket"]
     fits = is_integer(type_) and type_ not in ("UBIGINT", "HUGEINT", "UHUGEINT")
-    return fits and not context.groups and context.request.algorithm == "auto"
+    return (
+        (fits or type_ == "VARCHAR") and not context.groups and context.request.algorithm == "auto"
+    )
 
 
 def takes_item_keys(context: PlanContext) -> bool:
+    """Not texts: SQL numbers them on all threads, in less time than they take to hand over."""
     return context.types["item"] in _KEY_TYPES and not context.request.label
 
 
@@ -39,43 +43,55 @@ def can_decode(context: PlanContext) -> bool:
 
 
 def call(
-    context: PlanContext, scopes: Step | None, items: Items | None, *, decode: bool = False
+    context: PlanContext, scopes: Step | None, items: Items | Step, *, decode: bool = False
 ) -> Step:
-    """The search. Without `scopes` or `items`, the source's own keys go in place of numbers.
+    """The search, on numbered `items` or on a step of lines with the source's own item keys.
 
-    Without `scopes`, the row also has the total and the scale.
+    Without `scopes`, the baskets' keys go in place of numbers too, and the row also has the total
+    and the scale.
     """
     request, settings = context.request, context.binder.settings
-    slots: dict[str, Part] = {"dictionary": "[]::INTEGER[]"}
-    if items:
+    slots: dict[str, Part] = {"dictionary": "[]::INTEGER[]", "line_count": "source_lines"}
+    is_numbered = isinstance(items, Items)
+    if isinstance(items, Items):
         required = required_numbers(context, items.items)
         slots |= {"lines": items.numbered_lines, "item": "item_id", "required": required}
         if decode:
             slots["dictionary"] = sql("(SELECT item_values FROM ", items.dictionary, ")")
+        if scopes:
+            slots["line_count"] = sql("(SELECT sum(line_count)::BIGINT FROM ", items.items, ")")
     else:
         keys = context.naming.values("containing", request.containing)
-        slots |= {"item": "item", "required": f"{keys}::BIGINT[]"}
-    if scopes and items:
-        line_count = sql("(SELECT sum(line_count)::BIGINT FROM ", items.items, ")")
-        slots |= {"basket": "basket_id", "sums": "", "line_count": line_count}
-        slots["scopes"] = load("search.scope_list", scopes=scopes)
+        slots |= {"lines": items, "item": "item", "required": f"{keys}::BIGINT[]"}
+        if scopes:
+            slots["line_count"] = sql("(SELECT source_lines FROM ", context.scale, ")")
+    if scopes:
+        scope_list = load("search.scope_list", scopes=scopes)
+        slots |= {"basket": "basket_id", "sums": "", "scopes": scope_list}
     else:
-        sums = ", coalesce(sum(units), 0)::BIGINT AS total" + _SCALE * (not context.units.is_whole)
+        sums = ", coalesce(sum(units), 0)::BIGINT AS total" + _SCALE * context.units.needs_scale
         sums += ", count(DISTINCT basket) AS basket_count" * (0 < (request.min_support or 0) < 1)
-        basket = "basket" if context.types["basket"] in _KEY_TYPES else "basket::BIGINT"
-        slots |= {"basket": basket, "sums": sums, "line_count": "source_lines"}
+        basket = "basket" if context.types["basket"] in DECODED_TYPES else "basket::BIGINT"
+        slots |= {"basket": basket, "sums": sums}
         slots["scopes"] = load("search.one_scope", **thresholds(context))
     cure = "" if scopes else "try algorithm := 'coui', which drops unpromising items first, "
+    too_large = limit_error(
+        f"The data is too large to mine at once within memory_limit ({settings.memory_limit}): "
+        f"{cure}store it with hui_create_index and use hui_mine_index, or raise memory_limit."
+    )
+    check_texts: Part = ""
+    if not scopes and context.types["basket"] == "VARCHAR":
+        most_bytes = min(settings.memory_bytes // _COPIES_OF_A_TEXT, _MOST_IN_ARROW)
+        check_texts = load("search.check_texts", most_bytes=most_bytes, too_large=too_large)
     return context.step(
         "search.searched",
-        udf="_hui_search" + f"_{context.types['item'].lower()}" * (decode or not items),
+        udf="_hui_search" + f"_{context.types['item'].lower()}" * (decode or not is_numbered),
         baskets_are_numbered=bool(scopes),
-        decode=decode and bool(items),
-        most_lines=min(settings.memory_bytes // BYTES_PER_LINE, _MOST_LINES),
-        too_large=limit_error(
-            f"The data is too large to mine at once within memory_limit ({settings.memory_limit}): "
-            f"{cure}store it with hui_create_index and use hui_mine_index, or raise memory_limit."
-        ),
+        decode=decode and is_numbered,
+        most_lines=min(settings.memory_bytes // BYTES_PER_LINE, _MOST_IN_ARROW),
+        too_large=too_large,
+        lines_first=load("search.lines_first") if context.groups or request.slide else "",
+        check_texts=check_texts,
         **slots,
     )
 

@@ -70,6 +70,12 @@ def with_rows(context: PlanContext, rows: Step, least_decimals: int) -> PlanCont
     return replace(context, rows=rows, naming=naming, scale=scale)
 
 
+def with_decimals_by_type(context: PlanContext) -> PlanContext:
+    """For a plan that neither stores nor shows its units."""
+    units = Units(context.types["utility"], by_type=True)
+    return replace(context, units=units, scale=_scale(context.request, units, context.rows, 0))
+
+
 def _rows(request: Request, query: str, clock: Clock) -> Step:
     joint = " AND " if request.nulls == "skip" else " OR "
     present = joint.join(f"{role} IS NOT NULL" for role in _LINE)
@@ -87,9 +93,10 @@ def _catalogue(request: Request, rows: Step) -> Step:
 def _scale(request: Request, units: Units, rows: Step, least_decimals: int) -> Step:
     roles = [f"{role} ({getattr(request, role)})" for role in _LINE]
     largest = "max(abs(utility))" if units.is_float else "0"
-    profile = step("input.profile", rows=rows, roles=literal(json.dumps(roles)), largest=largest)
-    if units.is_whole:
-        return step("input.integer_scale", profile)
+    names, factor = literal(json.dumps(roles)), 10 ** (units.known_decimals or 0)
+    profile = step("input.profile", rows=rows, roles=names, largest=largest, factor=factor)
+    if units.known_decimals is not None:
+        return step("input.known_scale", profile, decimals=units.known_decimals, factor=factor)
     message = literal(coded(DataError, too_wide(roles[-1])))
     slots = {"text": units.as_text, "may_round": units.is_float, "too_wide": message}
     return step("input.scale", profile, rows=rows, least_decimals=least_decimals, **slots)

@@ -26,11 +26,9 @@ def whole_scopes(context: PlanContext) -> tuple[Step, Scopes]:
 
 def basket_sums(context: PlanContext, more: str = "") -> Step:
     """One row for each basket, with `more` aggregates of its lines."""
-    sums = context.step("scopes.basket_sums", more=more)
-    sums = unchecked = sums.materialized_if(bool(more or context.groups))
+    sums = context.step("scopes.basket_sums", more=more).materialized_if(bool(more))
     for key, name in context.groups.items():
-        checked = {"basket_sums": sums, "unchecked": unchecked}
-        sums = context.step("scopes.checked_sums", group=key, name=literal(name), **checked)
+        sums = context.step("scopes.checked_sums", group=key, name=literal(name), basket_sums=sums)
     return sums
 
 
