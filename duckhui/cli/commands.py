@@ -144,6 +144,14 @@ def to_spmf(
     convert(file, table, out, flags)
 
 
+@_command("compile")
+def compile_() -> None:
+    """Compile the search now, so that no query waits for it. For images and CI."""
+    from duckhui.engine.compiling import compile_kernels
+
+    compile_kernels()
+
+
 @_command(epilog="Example: duckhui generate t10i4.parquet --baskets 100000 --start 2024-01-01")
 def generate(
     out: Annotated[Path, typer.Argument(help="A .parquet file or, with --table, a DuckDB file.")],

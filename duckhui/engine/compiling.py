@@ -1,0 +1,37 @@
+"""Compiling every kernel ahead of the first query, by running small queries that reach them all."""
+
+from collections.abc import Iterator
+from tempfile import TemporaryDirectory
+
+from duckhui.engine.registry import connect
+
+# Many baskets are the same, so that an index can be mined in less memory than its lines take.
+_LINES = """
+    CREATE TABLE many AS
+    SELECT i // 3 AS basket, (i % 7)::INTEGER AS item, 1 + i % 5 AS utility FROM range(150_000) t(i);
+    CREATE TABLE few AS FROM many LIMIT 30
+"""
+_LITTLE_MEMORY = "16MB"
+
+
+def compile_kernels() -> None:
+    """Numba keeps the code for later processes, and compiles none that it has kept already."""
+    with (
+        TemporaryDirectory() as spill,
+        connect(config={"threads": 1, "temp_directory": spill}) as con,
+    ):
+        con.execute(_LINES)
+        for statement in _statements():
+            con.execute(statement).fetchall()
+
+
+def _statements() -> Iterator[str]:
+    for item in ("item", "item::BIGINT", "item::VARCHAR"):
+        yield f"FROM hui_mine('few', item := '{item}', min_utility := 1)"
+    yield "FROM hui_mine('few', min_utility := 1, kind := 'maximal', algorithm := 'coui')"
+    yield "FROM hui_mine('few', top_k := 2)"
+    yield "FROM hui_score('few', '(SELECT [1, 2] AS itemset)')"
+    yield "FROM hui_windows('few', slide := 1, width := 2, min_utility := 1, algorithm := 'thui')"
+    yield "CALL hui_create_index('stored', 'many')"
+    mine_index = "FROM hui_mine_index('stored', min_utility := 1, min_bond := 0.01)"
+    yield from (mine_index, f"SET memory_limit = '{_LITTLE_MEMORY}'", mine_index)
