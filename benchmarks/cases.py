@@ -1,4 +1,4 @@
-"""The calls in the data folder's `cases.csv`, with their independently computed answers."""
+"""The calls in the data folder's `cases.csv` and `hard_cases.csv`, with independent answers."""
 
 import csv
 import os
@@ -7,12 +7,14 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+import duckdb
+
 
 class Answer(NamedTuple):
-    """A fingerprint of a result."""
+    """A fingerprint of a result. An expected one has None for what is not known."""
 
-    itemsets: int
-    utility_sum: int
+    itemsets: int | None
+    utility_sum: int | None
     length_sum: int | None  # Unknown for top-k, where miners may break a tie differently.
 
 
@@ -21,10 +23,16 @@ class Case(NamedTuple):
     function: str
     arguments: str
     expected: Answer
+    source: str = ""  # A query in parentheses, to be mined in place of the file.
+    detail: str = ""  # What sets that apart, for its name.
 
     @property
     def name(self) -> str:
-        return self.file.stem
+        return ", ".join(filter(None, [self.file.name.partition(".")[0], self.detail]))
+
+    @property
+    def relation(self) -> str:
+        return self.source or _literal(self.file)
 
     @property
     def options(self) -> dict[str, str]:
@@ -33,8 +41,22 @@ class Case(NamedTuple):
 
     @property
     def query(self) -> str:
-        source = str(self.file).replace("'", "''")
-        return f"FROM {self.function}('{source}', {self.arguments})"
+        return f"FROM {self.function}({_literal(self.source or self.file)}, {self.arguments})"
+
+    def where(self, condition: str) -> "Case":
+        if condition == "true":
+            return self
+        return self._replace(source=f"(FROM {self.relation} WHERE {condition})", detail=condition)
+
+    def written_to(self, file: Path) -> "Case":
+        """The same lines in a Parquet file."""
+        with duckdb.connect() as con:
+            con.execute(f"COPY (FROM {self.relation}) TO {_literal(file)}")
+        return self._replace(file=file, source="")
+
+
+def _literal(text: object) -> str:
+    return "'" + str(text).replace("'", "''") + "'"
 
 
 def data_folder() -> Path:
@@ -46,10 +68,20 @@ def data_folder() -> Path:
 
 def load_cases() -> list[Case]:
     """The cases under `bench/`, whose files have `basket`, `item` and an integer `utility`."""
+    return _load("cases.csv")
+
+
+def load_hard_cases() -> list[Case]:
+    return _load("hard_cases.csv")
+
+
+def _load(name: str) -> list[Case]:
     folder = data_folder()
-    with (folder / "cases.csv").open(newline="", encoding="utf-8") as lines:
+    with (folder / name).open(newline="", encoding="utf-8") as lines:
         return [
-            Case(folder / row["file"], row["function"], row["arguments"], _expected(row))
+            Case(folder / row["file"], row["function"], row["arguments"], _expected(row)).where(
+                row.get("where", "true")
+            )
             for row in csv.DictReader(lines)
             if row["file"].startswith("bench/")
         ]
@@ -70,5 +102,5 @@ def agrees(answer: Answer, expected: Answer) -> bool:
 
 
 def _expected(row: dict[str, str]) -> Answer:
-    length_sum = int(row["length_sum"]) if row["length_sum"] else None
+    length_sum = int(row["length_sum"]) if row.get("length_sum") else None
     return Answer(int(row["itemsets"]), int(row["utility_sum"]), length_sum)

@@ -8,10 +8,10 @@ import pytest
 import shop
 
 
-def cases(function):
+def cases(function, name="cases.csv"):
     if "DUCKHUI_DATA" not in os.environ:
         return []
-    with (Path(os.environ["DUCKHUI_DATA"]) / "cases.csv").open() as file:
+    with (Path(os.environ["DUCKHUI_DATA"]) / name).open() as file:
         rows = [row for row in csv.DictReader(file) if row["function"] == function]
     return [pytest.param(row, id=f"{row['file']} {row['arguments']}") for row in rows]
 
@@ -21,7 +21,7 @@ def assert_answer(con, relation, case):
     rows, utility, length = con.execute(summary).fetchall()[0]
     assert rows == int(case["itemsets"])
     assert utility == pytest.approx(float(case["utility_sum"]), rel=0, abs=1e-5)
-    assert length == int(case["length_sum"] or length)
+    assert length == int(case.get("length_sum") or length)
 
 
 def test_coui_paper(con):
@@ -32,3 +32,11 @@ def test_coui_paper(con):
 @pytest.mark.parametrize("case", cases("hui_mine") + cases("hui_windows"))
 def test_public_data(con, data, case):
     assert_answer(con, f"{case['function']}('{data / case['file']}', {case['arguments']})", case)
+
+
+@pytest.mark.parametrize(
+    "case", cases("hui_mine", "hard_cases.csv") + cases("hui_windows", "hard_cases.csv")
+)
+def test_top_k_among_long_baskets(con, data, case):
+    con.execute(f"CREATE VIEW sales AS FROM '{data / case['file']}' WHERE {case['where']}")
+    assert_answer(con, f"{case['function']}('sales', {case['arguments']})", case)

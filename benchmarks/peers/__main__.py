@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.cases import Case, load_cases
+from benchmarks.cases import Case
 from benchmarks.peers.comparison import Comparison
 from benchmarks.peers.miners import Programs
 from benchmarks.peers.report import print_report
@@ -15,11 +15,7 @@ from benchmarks.peers.suites import SUITES
 def main() -> int:
     parser = _parser()
     arguments = parser.parse_args()
-    cases = load_cases()
-    plan = {
-        suite: [case for case in cases if SUITES[suite].takes(case)]
-        for suite in arguments.suites or ["threshold"]
-    }
+    plan = {suite: SUITES[suite].cases() for suite in arguments.suites or ["threshold"]}
     names = {case.name for taken in plan.values() for case in taken}
     wanted = set(arguments.case or names)
     if unknown := wanted - names:

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass, field
 
-from benchmarks.cases import Case, agrees
-from benchmarks.peers.race import TIMEOUT_SECONDS, Race
+from benchmarks.cases import Answer, Case, agrees
+from benchmarks.peers.race import Race
 from benchmarks.peers.run import Run, run_worker
 from benchmarks.process import ChildError
+
+TIMEOUT_SECONDS = 300.0  # for duckhui's six runs, of which the first may compile
 
 
 @dataclass
@@ -14,6 +16,7 @@ class Comparison:
     peers: Race
     duckhui: Run | None = None
     given_threshold: Run | None = None  # Top-k only: duckhui when told the k-th best utility.
+    key_types: dict[str, float] = field(default_factory=dict)  # See `key_types.py`.
     problems: list[str] = field(default_factory=list)
 
     @property
@@ -22,12 +25,16 @@ class Comparison:
 
 
 def compare(case: Case, peers: Race) -> Comparison:
-    """Run duckhui and check every answer. Those that match the known one match each other."""
+    """Run duckhui and check every answer. Where none is known, the peers must match duckhui's."""
     comparison = Comparison(case, peers)
     comparison.duckhui = _run_duckhui(comparison, case.query)
+    expected = case.expected
+    if expected.utility_sum is None and comparison.duckhui:
+        found = comparison.duckhui.answer
+        expected = Answer(expected.itemsets or found.itemsets, found.utility_sum, None)
     for name, run in {"duckhui": comparison.duckhui, **peers.runs}.items():
-        if run and not agrees(run.answer, case.expected):
-            comparison.problems.append(f"{name} found {run.answer}, not {case.expected}")
+        if run and not agrees(run.answer, expected):
+            comparison.problems.append(f"{name} found {run.answer}, not {expected}")
     return comparison
 
 
@@ -39,7 +46,7 @@ def add_given_threshold(comparison: Comparison) -> None:
     given = case._replace(arguments=f"min_utility := {_smallest_utility(case)}")
     run = comparison.given_threshold = _run_duckhui(comparison, given.query)
     # Ties at the threshold can add rows, but none may be lost.
-    if run and run.answer.itemsets < case.expected.itemsets:
+    if run and (run.answer.itemsets or 0) < int(case.options["top_k"]):
         comparison.problems.append(f"duckhui found only {run.answer} with {given.arguments}")
 
 

@@ -78,7 +78,7 @@ def _number(con: duckdb.DuckDBPyConnection, query: str) -> int:
 
 def _open_source(case: Case) -> duckdb.DuckDBPyConnection:
     con = duckdb.connect()
-    con.execute("CREATE TABLE source AS FROM read_parquet(?)", [str(case.file)])
+    con.execute(f"CREATE TABLE source AS FROM {case.relation}")
     return con
 
 

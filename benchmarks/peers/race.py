@@ -11,10 +11,11 @@ from benchmarks.peers.miners import Peer
 from benchmarks.peers.run import Run
 from benchmarks.process import ChildError, ChildTimeoutError
 
-TIMEOUT_SECONDS = 300.0
+TIMEOUT_SECONDS = 30.0
+TIMED_OUT = f"over {TIMEOUT_SECONDS:.0f} s"
 CLEARLY_SLOWER = 1.5  # Times the best so far: well beyond the noise between runs.
 MAX_RUNS = 5
-REPEAT_SECONDS = 4.0  # A peer is run again only while it has used less wall time than this.
+REPEAT_SECONDS = 2.5  # A peer is run again only while it has used less wall time than this.
 
 
 @dataclass
@@ -33,6 +34,12 @@ class Race:
         return min(self.runs, key=lambda name: self.runs[name].seconds_to_file)
 
     @property
+    def timed_out(self) -> str | None:
+        """The peer that ran out of time, if none finished."""
+        names = (name for name, reason in self.missing.items() if reason == TIMED_OUT)
+        return None if self.runs else next(names, None)
+
+    @property
     def cutoff_seconds(self) -> float:
         if self.winner is None:
             return TIMEOUT_SECONDS
@@ -43,7 +50,7 @@ class Race:
         try:
             yield
         except ChildTimeoutError:
-            self.missing[peer.name] = "slower" if self.runs else "timed out"
+            self.missing[peer.name] = "slower" if self.runs else TIMED_OUT
         except ChildError as error:
             self.missing[peer.name] = f"failed ({error})"
 

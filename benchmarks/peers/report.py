@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from statistics import geometric_mean
 
 from benchmarks.peers.comparison import Comparison
-from benchmarks.peers.race import Race
+from benchmarks.peers.key_types import MONEY
+from benchmarks.peers.race import TIMED_OUT, TIMEOUT_SECONDS, Race
 from benchmarks.peers.run import Run
 from benchmarks.table import format_bytes, format_ratio, format_seconds, print_table
 
@@ -16,6 +17,8 @@ def print_report(suite: str, comparisons: Sequence[Comparison]) -> None:
     _print_speed_ups(comparisons)
     if any(each.fastest_peer and each.fastest_peer.writing_seconds for each in comparisons):
         _print_with_writing(comparisons)
+    if all(each.key_types for each in comparisons):
+        _print_key_types(comparisons)
     if any(comparison.given_threshold for comparison in comparisons):
         _print_top_k_costs(comparisons)
     for comparison in comparisons:
@@ -26,18 +29,36 @@ def print_report(suite: str, comparisons: Sequence[Comparison]) -> None:
 
 
 def _print_speed_ups(comparisons: Sequence[Comparison]) -> None:
-    ratios = [_ratio(each.fastest_peer, each.duckhui) for each in comparisons]
+    ratios = [
+        TIMEOUT_SECONDS / each.duckhui.seconds
+        if each.duckhui and each.peers.timed_out
+        else _ratio(each.fastest_peer, each.duckhui)
+        for each in comparisons
+    ]
     rows = (
         [
             each.case.name,
-            f"{each.case.expected.itemsets:,}",
+            f"{each.duckhui.answer.itemsets:,}" if each.duckhui else "-",
             *_run_cells(each.duckhui),
-            each.peers.winner or "none",
-            *_run_cells(each.fastest_peer),
+            each.peers.winner or each.peers.timed_out or "none",
+            *([TIMED_OUT, "-"] if each.peers.timed_out else _run_cells(each.fastest_peer)),
         ]
         for each in comparisons
     )
     _print_with_ratios(HEADER, rows, ratios)
+    if stopped := [each.case.name for each in comparisons if each.peers.timed_out]:
+        print(f"The speed-ups of {', '.join(stopped)}, and so the mean, are lower bounds.\n")
+
+
+def _print_key_types(comparisons: Sequence[Comparison]) -> None:
+    times = {each.case.name: each.key_types for each in comparisons}
+    for money in MONEY:
+        header = ["Case", "Integers", f"Text ids and {money} money", "Time over integers"]
+        rows = (
+            [name, *map(format_seconds, (own["integers"], own[money]))]
+            for name, own in times.items()
+        )
+        _print_with_ratios(header, rows, [own[money] / own["integers"] for own in times.values()])
 
 
 def _print_with_writing(comparisons: Sequence[Comparison]) -> None:
