@@ -21,9 +21,9 @@ def measure(con: duckdb.DuckDBPyConnection, share: float) -> list[str]:
     # A window's candidate pairs, on average. Two-Phase pairs up all items of high TWU.
     pairs = f"""
         SELECT
-            coalesce(sum(generated) FILTER (length = 2), 0) / 8,
-            coalesce(sum(generated * (generated - 1) // 2) FILTER (length = 1), 0) / 8
-        FROM hui_candidates({arguments}, max_length := 2)
+            (SELECT count(*) / 8 FROM hui_filter({arguments})),
+            coalesce(sum(generated * (generated - 1) // 2), 0) / 8
+        FROM hui_candidates({arguments}, max_length := 1)
     """
     counts = [*con.execute(pairs).fetchall()[0], math.comb(ITEMS, 2)]
     times: dict[str, float] = {}

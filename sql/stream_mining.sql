@@ -99,17 +99,24 @@ INSERT INTO $schema._filter
 SELECT $groups window_slot, low, high, slot, @utility(twu)
 FROM $cumulative_filter JOIN $scopes USING (scope) JOIN $ordinals USING (ordinal), $scale
 
--- name: confirmed_pairs
--- Its pairs whose TWU in the whole window reaches the threshold. One that enters late seldom does, and its
--- candidates would each be counted in every older partition.
+-- name: newest_scopes
+-- The windows that share a partition with their group's newest one.
+FROM $scopes QUALIFY window_slot > max(window_slot) OVER ($each_group) - $span
+
+-- name: is_older
+-- A condition: a scope's window is not the newest.
+(scope IN (SELECT scope FROM $scopes WHERE window_slot < (SELECT max(window_slot) FROM $scopes)))
+
+-- name: pair_gains
+-- What the confirmed pairs earn in their windows, without losses.
 SELECT scope, low, high, min_units, sum(positive_units) AS positive_units
-FROM (SELECT scope, low, high, min_units FROM $cumulative_filter JOIN $scopes USING (scope))
+FROM (SELECT scope, low, high, min_units FROM $confirmed JOIN $scopes USING (scope))
 JOIN $scope_parts USING (scope) LEFT JOIN $pair_twus USING (part, low, high)
-GROUP BY scope, low, high, min_units HAVING sum(twu) >= min_units
+GROUP BY scope, low, high, min_units
 
 -- name: pair_bounds
 -- The candidates that may come near the threshold. Each of k members is in k - 1 pairs, which bounds what an itemset earns.
 SELECT scope, items, min_units, sum(positive_units) // (len(items) - 1) AS upper_bound
 FROM (SELECT *, unnest(items) AS high FROM (SELECT scope, items, unnest(items) AS low FROM $candidates))
-JOIN $confirmed_pairs USING (scope, low, high)
+JOIN $pair_gains USING (scope, low, high)
 GROUP BY scope, items, min_units HAVING upper_bound >= min_units * $near::DOUBLE

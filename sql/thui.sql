@@ -11,16 +11,29 @@ GROUP BY scope, item_id, min_units HAVING sum(twu) >= min_units
 
 -- name: promising materialized
 -- Those items in their baskets.
-FROM $basket_items SEMI JOIN (SELECT DISTINCT part, item_id FROM $singles JOIN $scope_parts USING (scope)) USING (part, item_id)
+FROM $basket_items WHERE @opaque((part::BIGINT << 31 | item_id) IN (SELECT part::BIGINT << 31 | item_id FROM $singles JOIN $scope_parts USING (scope)))
 
--- name: few_pairs materialized
--- One row that is true, or an error if the baskets hold too many pairs to count.
-SELECT CASE WHEN sum(size * (size - 1) // 2) > $most_pairs + 50 * sum(size) THEN error($message) ELSE true END
+-- name: ranks materialized
+-- One order of the items for all scopes: by rising TWU, which leaves the least utility after each.
+SELECT item_id, (row_number() OVER (ORDER BY sum(twu) ASC, item_id ASC))::UINTEGER AS rank FROM $singles GROUP BY item_id
+
+-- name: with_remaining
+-- Each line with the gains of its basket from its item on, in that order.
+SELECT * EXCLUDE (rank), (sum(greatest(units, 0)) OVER (PARTITION BY basket_id ORDER BY rank DESC ROWS UNBOUNDED PRECEDING))::BIGINT AS onwards
+FROM $promising JOIN $ranks USING (item_id)
+
+-- name: sizes materialized
+-- One row: the numbers of lines and of pairs in the baskets, and the most lines in one.
+SELECT sum(size) AS lines, sum(size * (size - 1) // 2) AS pairs, max(size) AS largest
 FROM (SELECT count(*) AS size FROM $basket_items GROUP BY basket_id)
 
+-- name: few_pairs materialized
+-- One row that is true, or an error if those pairs are too many to count.
+SELECT CASE WHEN pairs > $most_pairs + 50 * lines THEN error($message) ELSE true END FROM $sizes
+
 -- name: pairable materialized
--- The items of the baskets, once that check has passed.
-FROM $basket_items WHERE $can_pair
+-- The items of the baskets, once that check has passed. In this order, the sums of a pair are made close together.
+FROM $basket_items WHERE $can_pair ORDER BY part ASC, item_id ASC
 
 -- name: pair_twus materialized
 -- Each pair's TWU, once for each partition.
@@ -28,25 +41,40 @@ SELECT low.part, low.item_id AS low, high.item_id AS high, sum(low.tu)::BIGINT A
 FROM $pairable AS low JOIN $pairable AS high USING (basket_id)
 WHERE low.item_id < high.item_id AND @in_time(basket_id) GROUP BY ALL
 
+-- name: are_many materialized
+-- One row: do so many pairs enter the filter that the scan reduction is not worth trying?
+SELECT count(*) > $few FROM (SELECT DISTINCT low, high FROM $pair_twus WHERE twu >= (SELECT min(quota) FROM $quotas))
+
+-- name: pair_bounds
+-- Then the filter runs on a tighter bound than TWU: the local utility, which leaves out the items before the pair's first.
+SELECT part, low, high, if((FROM $are_many), local_utility, twu) AS twu FROM $pair_twus
+
 -- name: ordinals materialized
 -- The parts, numbered without gaps.
 SELECT part, slot, row_number() OVER (ORDER BY part ASC) - 1 AS ordinal FROM $parts
 
 -- name: quotas materialized
 -- Each window's filtering threshold: an equal share of its threshold for each partition with baskets, whatever that loses.
-SELECT scope, min(ordinal) AS first, count(*) AS size, min_units // count(*) AS quota
+SELECT scope, min_units, min(ordinal) AS first, max(ordinal) + 1 AS stop, min_units // count(*) AS quota
 FROM $scopes JOIN $scope_parts USING (scope) JOIN $ordinals USING (part) GROUP BY scope, min_units
 
+-- name: entering
+-- The TWUs of the pairs that may enter the filter, which they do only in a partition where they reach the quota.
+SELECT low, high, ordinal, twu
+FROM (
+    FROM $pair_twus
+    WHERE @opaque((low::BIGINT << 31 | high) IN (SELECT low::BIGINT << 31 | high FROM $pair_twus WHERE twu >= (SELECT min(quota) FROM $quotas)))
+)
+JOIN $ordinals USING (part)
+
 -- name: filtered materialized
--- One row: the answer of the cumulative filter. A pair enters it only in a partition where it reaches the quota.
-SELECT _hui_filter($job, (
-    SELECT list({low: low, high: high, ordinal: ordinal, twu: twu})
-    FROM (
-        FROM $pair_twus
-        WHERE @opaque((low::BIGINT << 31 | high) IN (SELECT low::BIGINT << 31 | high FROM $pair_twus WHERE twu >= (SELECT min(quota) FROM $quotas)))
-    )
-    JOIN $ordinals USING (part)
-), (SELECT list({scope: scope, first: first, size: size, quota: quota}) FROM $quotas), $start_time) AS answer
+-- One row: the answer of the cumulative filter. For some windows it may leave out the survivors that are not confirmed.
+SELECT _hui_filter(
+    $job,
+    (SELECT list({low: low, high: high, ordinal: ordinal, twu: twu}) FROM $entering),
+    (SELECT list({scope: scope, first: first, stop: stop, quota: quota, least_twu: if($confirms, min_units, 0)}) FROM $quotas),
+    $start_time
+) AS answer
 
 -- name: cumulative_filter materialized
 -- Each window's surviving pairs of promising items.
@@ -54,30 +82,21 @@ FROM $survivors
 SEMI JOIN (SELECT scope, item_id AS low FROM $singles) USING (scope, low)
 SEMI JOIN (SELECT scope, item_id AS high FROM $singles) USING (scope, high)
 
--- name: pairs
--- The same, as itemsets.
-SELECT scope, [low, high] AS items FROM $cumulative_filter
+-- name: confirmed
+-- Those whose TWU in the whole window reaches the threshold. One that enters late seldom does.
+SELECT scope, low, high FROM $cumulative_filter JOIN $scopes USING (scope) WHERE window_twu >= min_units
 
 -- name: joined materialized
--- One row: the answer of the candidate join, which makes longer candidates from itemsets of one length.
-SELECT _hui_join($job, (SELECT list({scope: scope, items: items}) FROM $itemsets), $levels, $start_time) AS answer
-
--- name: candidates materialized
--- THUI-Mine's candidates. The longer ones come from the pairs alone: the paper's scan reduction.
-FROM $pairs UNION ALL FROM $longer
+-- One row: the answer of the paper's scan reduction, which makes all candidates from the pairs alone. It has none if they are many.
+SELECT _hui_join($job, (SELECT list({scope: scope, low: low, high: high}) FROM $pairs), $few, $start_time) AS answer
 
 -- name: counted materialized
--- The candidates of every length, with their counts.
-SELECT scope, items, units, support, twu FROM $singles UNION ALL FROM $totals
+-- The sets of every length that may be results, with their counts.
+SELECT scope, items, units, support FROM ($sets)
 
--- name: previous_level
--- Two-Phase's candidates of the last length counted whose TWU reaches the threshold.
-SELECT scope, items FROM _hui_level JOIN $scopes USING (scope) WHERE twu >= min_units AND $can_pair
-
--- name: levels materialized
--- Two-Phase's candidates with their counts. Each length is counted before the next is generated.
-WITH RECURSIVE _hui_level AS (SELECT scope, items, units, support, twu FROM $singles UNION ALL FROM ($next_level))
-FROM _hui_level
+-- name: generated
+-- The number of candidates of each length among some.
+SELECT scope, len(items) AS length, count(*) AS generated FROM $candidates GROUP BY ALL
 
 -- name: found materialized
 -- The candidates that are results.
@@ -95,7 +114,7 @@ ORDER BY scope ASC, low ASC, high ASC
 -- name: candidates_result
 -- The rows of hui_candidates.
 SELECT $groups window_start, length, generated, coalesce(kept, 0) AS kept
-FROM (SELECT scope, len(items) AS length, count(*) AS generated FROM $counted GROUP BY ALL)
+FROM ($generated)
 LEFT JOIN (SELECT scope, len(items) AS length, count(*) AS kept FROM $found GROUP BY ALL) USING (scope, length)
 JOIN $scopes USING (scope)
 ORDER BY scope ASC, length ASC

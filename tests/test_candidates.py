@@ -4,6 +4,7 @@ import pytest
 import shop
 
 import duckhui
+from duckhui.plan import levels
 from duckhui.plan.context import Clock
 from duckhui.runtime.budget import Budget
 
@@ -43,15 +44,23 @@ def test_the_papers_candidates(paper, algorithm, expected):
     )
 
 
+def dense(baskets, items):
+    return f"(SELECT basket, item, 1 AS utility FROM range({baskets}) a(basket), range({items}) b(item))"
+
+
 @pytest.mark.parametrize("algorithm", ["thui", "two_phase"])
-@pytest.mark.parametrize(("baskets", "items"), [(1, 400), (1, 20_000), (20_000, 30)])
-def test_exploding_candidates_name_the_search(con, algorithm, baskets, items):
-    dense = f"(SELECT basket, item, 1 AS utility FROM range({baskets}) a(basket), range({items}) b(item))"
-    options = {"con": con, "slide": baskets, "width": baskets, "min_share": 1}
+@pytest.mark.parametrize(("baskets", "items"), [(1, 400), (1, 20_000), (200, 30)])
+def test_exploding_candidates_name_the_search(con, monkeypatch, algorithm, baskets, items):
+    if baskets > 1:
+        monkeypatch.setattr(levels, "MOST_OCCURRENCES", 10_000)
+    options = {"con": con, "slide": baskets, "width": baskets, "min_utility": 1}
     with pytest.raises(duckhui.LimitError, match="algorithm := 'coui'"):
-        duckhui.windows(dense, algorithm=algorithm, **options)
-    if items < 1000:
-        assert duckhui.windows(dense, **options).select("len(itemset)").fetchall() == [(items,)]
+        duckhui.windows(dense(baskets, items), algorithm=algorithm, **options)
+
+
+def test_remaining_utility_prunes_what_twu_cannot(con):
+    options = {"con": con, "slide": 5, "width": 5, "min_share": 1, "algorithm": "thui"}
+    assert duckhui.windows(dense(5, 30), **options).select("len(itemset)").fetchall() == [(30,)]
 
 
 def test_a_timeout_stops_counting(con, monkeypatch):

@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import duckhui
+from duckhui.plan import thui
 
 ALGORITHMS = ["coui", "thui", "two_phase"]
 CANDIDATE_OPTIONS = shop.options(
@@ -33,11 +34,14 @@ def assert_same(rows, expected, options):
     assert rows == expected if "top_k" in options else sorted(rows) == sorted(expected)
 
 
-@given(shop.sales(14), ANY_ALGORITHM, st.integers(1, 3), st.integers(1, 4))
-def test_count_windows(shared_con, lines, drawn, slide, span):
+@given(shop.sales(14), ANY_ALGORITHM, st.integers(1, 3), st.integers(1, 4), st.booleans())
+def test_count_windows(shared_con, lines, drawn, slide, span, by_levels):
     algorithm, options = drawn
     shop.load(shared_con, lines)
-    rows = windows(shared_con, slide=slide, width=slide * span, algorithm=algorithm, **options)
+    with pytest.MonkeyPatch.context() as patch:
+        if by_levels:
+            patch.setattr(thui, "FEW_CANDIDATES", 0)
+        rows = windows(shared_con, slide=slide, width=slide * span, algorithm=algorithm, **options)
     expected = naive.mine_windows(naive.count_windows(lines, slide, slide * span), **options)
     assert_same(rows, expected, options)
 

@@ -32,9 +32,10 @@ _ARROW_UDFS = {
     "_hui_cover": ("engine.udfs.cover:cover", "set_id BIGINT, part UINTEGER, covered BIGINT"),
     "_hui_filter": (
         "engine.udfs.thui:slide_filter",
-        "scope UINTEGER, low UINTEGER, high UINTEGER, ordinal BIGINT, twu BIGINT",
+        "scope UINTEGER, low UINTEGER, high UINTEGER, ordinal BIGINT, twu BIGINT, window_twu BIGINT",
     ),
     "_hui_join": ("engine.udfs.thui:join", "scope UINTEGER, items UINTEGER[]"),
+    "_hui_extend": ("engine.udfs.thui:extend", "scope UINTEGER, key BIGINT"),
     "_hui_search_index": ("engine.udfs.index:search_index", _FOUND.format("UINTEGER")),
     "_hui_store": (
         "engine.udfs.store:act",

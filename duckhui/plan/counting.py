@@ -42,6 +42,10 @@ def basket_items(numbered_lines: Step, sets: Step | None = None) -> Step:
     return step("counting.basket_items", numbered_lines, wanted=wanted)
 
 
+def of_sets(basket_items: Step, sets: Step) -> Step:
+    return basket_items.where(load("counting.is_in_sets", sets=sets)).materialized_if(True)
+
+
 def count(
     context: PlanContext,
     basket_items: Step,
@@ -55,7 +59,7 @@ def count(
     """Count each of `sets` (set_id, items) in the parts that `asked` (set_id, part) gives it."""
 
     def stage(name: str, *inputs: Step, **slots: Part) -> Step:
-        return context.step(f"counting.{name}", basket_items, *inputs, **slots)
+        return context.step(f"counting.{name}", *inputs, basket_items=basket_items, **slots)
 
     ranks = keep(stage("item_ranks"))
     anchors = keep(stage("anchors", ranks, sets=sets))

@@ -35,8 +35,7 @@ def plan_windows(context: PlanContext) -> str:
 def find(context: PlanContext, scopes: Scopes, items: Items) -> Step:
     """Each scope's itemsets, by the request's algorithm: scope, items as numbers, units, support."""
     if context.request.algorithm in thui.ALGORITHMS:
-        counted = thui.count_candidates(context, scopes, items, context.request.algorithm)
-        return thui.found(context, scopes, items.items, counted)
+        return thui.find(context, scopes, items)
     return search.answer("found", search.call(context, scopes.scopes, items))
 
 

@@ -15,6 +15,7 @@ from importlib import resources
 from typing import Any, NamedTuple
 
 from duckhui.engine.guards import GUARDS
+from duckhui.engine.quoting import literal
 
 _SECTION = re.compile(r"^-- name: (\w+)( materialized)?\n((?:--.*\n)+)", re.M)
 _SLOT = re.compile(r"\$([a-z_]+)|@([a-z_]+)\(")
@@ -52,7 +53,7 @@ class Step:
 class Nested(NamedTuple):
     """A query in a recursive CTE, whose WITH holds `first` and the steps that depend on it.
 
-    For nothing else, as DuckDB 1.4 takes seconds to bind nested WITH clauses.
+    It goes through `query()`, as DuckDB 1.4 takes seconds to parse nested WITH clauses.
     """
 
     query: Sql
@@ -115,7 +116,8 @@ def _with(steps: list[Step], query: Sql, names: Mapping[Step, str]) -> str:
         for each in ctes:
             if any(read in inner for read in each.sql.inputs):
                 inner.append(each)
-        return _text_of([ctes.pop(each) for each in inner], "".join(map(text, part.query.parts)))
+        own = _text_of([ctes.pop(each) for each in inner], "".join(map(text, part.query.parts)))
+        return f"FROM query({literal(own)})"
 
     for each in steps:
         mode, body = "NOT " * (not each.materialized), "".join(map(text, each.sql.parts))

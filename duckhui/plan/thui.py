@@ -4,19 +4,22 @@ from duckhui.engine.quoting import limit_error
 from duckhui.errors import OptionError
 from duckhui.mining.constraints import constraints_of
 from duckhui.mining.objectives import Shortcut, blocker
-from duckhui.plan import counting
+from duckhui.plan import counting, levels
 from duckhui.plan.context import PlanContext
+from duckhui.plan.cumulative_filter import Quotas, quotas_of, survivors
 from duckhui.plan.items import Items, number_items, required_numbers
+from duckhui.plan.levels import FirstLevel
 from duckhui.plan.scopes.baskets import Scopes
 from duckhui.plan.scopes.windows import window_scopes
 from duckhui.plan.search import answer
-from duckhui.plan.steps import Nested, Part, Step, sql, step
+from duckhui.plan.steps import Part, Sql, Step, sql, step
 from duckhui.request import Request
 from duckhui.runtime.budget import TOO_MANY_CANDIDATES
 
 # 'auto' is not among them: the search is faster in every case of benchmarks/thui_paper.py.
 ALGORITHMS = ("thui", "two_phase")
-LOOKUP_LIMIT = counting.LookupLimit(50_000_000, 20, TOO_MANY_CANDIDATES)
+LOOKUP_LIMIT = counting.LookupLimit(500_000_000, 20, TOO_MANY_CANDIDATES)
+FEW_CANDIDATES = 2_000  # Up to these, the scan reduction is the faster of two exact ways.
 _MOST_PAIRS = 100_000_000  # besides 50 for each line
 
 
@@ -27,9 +30,10 @@ def plan_filter(context: PlanContext) -> str:
     check_options(context.request, "thui")
     baskets, _, scopes = window_scopes(context)
     items = number_items(context, baskets, scopes.scopes)
-    _, singles, promising = _first_level(scopes, items)
-    pairs, ordinals = cumulative_filter(context, scopes, singles, pair_twus(context, promising))
-    return context.finish("thui.filter_result", *scopes, pairs, ordinals, items.dictionary)
+    first = _first_level(scopes, items)
+    twus, quotas = pair_twus(context, first.basket_items, first.sizes), quotas_of(scopes)
+    pairs = cumulative_filter(context, first.singles, quotas, twus, confirms="false")
+    return context.finish("thui.filter_result", *scopes, *quotas, pairs, items.dictionary)
 
 
 def plan_candidates(context: PlanContext) -> str:
@@ -39,9 +43,11 @@ def plan_candidates(context: PlanContext) -> str:
     context.check_group_names({"window_start", "length", "generated", "kept"})
     baskets, _, scopes = window_scopes(context)
     items = number_items(context, baskets, scopes.scopes)
-    counted = count_candidates(context, scopes, items, "thui" if algorithm == "auto" else algorithm)
-    kept = found(context, scopes, items.items, counted)
-    return context.finish("thui.candidates_result", *scopes, kept, counted=counted)
+    counted, generated = _count(
+        context, scopes, items, "thui" if algorithm == "auto" else algorithm
+    )
+    kept = found(context, scopes, items.items, *counted)
+    return context.finish("thui.candidates_result", *scopes, kept, generated=_union(*generated))
 
 
 def check_options(request: Request, algorithm: str) -> None:
@@ -53,63 +59,83 @@ def check_options(request: Request, algorithm: str) -> None:
         )
 
 
-def count_candidates(context: PlanContext, scopes: Scopes, items: Items, algorithm: str) -> Step:
-    """Every candidate of the algorithm, with its units, support and TWU."""
+def find(context: PlanContext, scopes: Scopes, items: Items) -> Step:
+    counted, _ = _count(context, scopes, items, context.request.algorithm)
+    return found(context, scopes, items.items, *counted)
+
+
+def _count(
+    context: PlanContext, scopes: Scopes, items: Items, algorithm: str
+) -> tuple[list[Step], list[Step]]:
+    """The steps that count the algorithm's candidates, and those that say how many there are."""
     check_options(context.request, algorithm)
-    basket_items, singles, promising = _first_level(scopes, items)
+    first = _first_level(scopes, items)
+    counted, generated = [first.singles], [step("thui.generated", candidates=first.singles)]
+    if algorithm == "two_phase":
+        longer = levels.by_twu(context, scopes, first, _can_pair(context, first.sizes))
+    else:
+        quotas = quotas_of(scopes)
+        pairs, are_many = _candidate_pairs(context, first, quotas)
+        few = scan_reduction(context, pairs.where("NOT ", are_many), FEW_CANDIDATES)
+        candidates = counting.candidates_of(few, scopes.scope_parts)
+        lines = counting.of_sets(first.basket_items, candidates.sets)
+        counted.append(counting.totals(context, lines, candidates, LOOKUP_LIMIT))
+        generated.append(step("thui.generated", candidates=few))
+        rest = confirmed(scopes, pairs).where("NOT EXISTS (FROM ", few, ")")
+        longer = levels.by_remaining_utility(context, scopes, first, rest, quotas)
+    return [*counted, longer.counted], [*generated, longer.generated]
 
-    def totals(itemsets: Step) -> Step:
-        candidates = counting.candidates_of(itemsets, scopes.scope_parts)
-        return counting.totals(context, basket_items, candidates, LOOKUP_LIMIT)
 
-    if algorithm == "thui":
-        pairs, _ = cumulative_filter(context, scopes, singles, pair_twus(context, promising))
-        return step("thui.counted", singles, totals(candidates_from(context, pairs)))
-    previous = step("thui.previous_level", *scopes, can_pair=_can_pair(context, promising))
-    next_level = totals(_join(context, previous, levels=1).materialized_if(True))
-    return step("thui.levels", singles, next_level=Nested(sql("FROM ", next_level), previous))
-
-
-def _first_level(scopes: Scopes, items: Items) -> tuple[Step, Step, Step]:
+def _first_level(scopes: Scopes, items: Items) -> FirstLevel:
     basket_items = counting.basket_items(items.numbered_lines)
     singles = step("thui.singles", *scopes, step("thui.item_counts", basket_items))
-    return basket_items, singles, step("thui.promising", *scopes, basket_items, singles)
+    promising = step("thui.promising", *scopes, basket_items, singles)
+    sizes = step("thui.sizes", basket_items=promising)
+    return FirstLevel(singles, step("thui.ranks", singles), promising, sizes)
 
 
-def _can_pair(context: PlanContext, basket_items: Step) -> Part:
+def _candidate_pairs(context: PlanContext, first: FirstLevel, quotas: Quotas) -> tuple[Step, Part]:
+    """The filter's survivors, and a condition: they are many, and were filtered by local utility."""
+    local_utility = ", sum(greatest(low.onwards, high.onwards))::BIGINT AS local_utility"
+    twus = pair_twus(context, step("thui.with_remaining", *first), first.sizes, local_utility)
+    are_many = step("thui.are_many", twus, *quotas, few=FEW_CANDIDATES)
+    bounds, confirms = step("thui.pair_bounds", twus, are_many), sql("(FROM ", are_many, ")")
+    return cumulative_filter(context, first.singles, quotas, bounds, confirms), confirms
+
+
+def _can_pair(context: PlanContext, sizes: Step) -> Part:
     if context.request.max_length == 1:
         return "false"
     limit = {"most_pairs": _MOST_PAIRS, "message": limit_error(TOO_MANY_CANDIDATES)}
-    return sql("(FROM ", step("thui.few_pairs", basket_items=basket_items, **limit), ")")
+    return sql("(FROM ", step("thui.few_pairs", sizes, **limit), ")")
 
 
-def pair_twus(context: PlanContext, basket_items: Step, more: str = "") -> Step:
-    can_pair = _can_pair(context, basket_items)
-    pairable = step("thui.pairable", basket_items=basket_items, can_pair=can_pair)
+def pair_twus(context: PlanContext, basket_items: Step, sizes: Step, more: str = "") -> Step:
+    pairable = step("thui.pairable", basket_items=basket_items, can_pair=_can_pair(context, sizes))
     return context.step("thui.pair_twus", pairable, more=more)
 
 
 def cumulative_filter(
-    context: PlanContext, scopes: Scopes, singles: Step, pair_twus: Step
-) -> tuple[Step, Step]:
-    """Each window's surviving pairs, and the numbering of the partitions in which they start."""
-    ordinals = step("thui.ordinals", *scopes)
-    quotas = step("thui.quotas", *scopes, ordinals)
-    call = context.step("thui.filtered", pair_twus, ordinals, quotas)
-    survivors = answer("survivors", call).materialized_if(True)
-    return step("thui.cumulative_filter", survivors, singles), ordinals
+    context: PlanContext, singles: Step, quotas: Quotas, twus: Step, confirms: Part
+) -> Step:
+    return step("thui.cumulative_filter", survivors(context, quotas, twus, confirms), singles)
 
 
-def candidates_from(context: PlanContext, cumulative_filter: Step) -> Step:
-    pairs = step("thui.pairs", cumulative_filter=cumulative_filter)
-    return step("thui.candidates", pairs, _join(context, pairs, levels=2**31 - 1))
+def confirmed(scopes: Scopes, cumulative_filter: Step) -> Step:
+    return step("thui.confirmed", *scopes, cumulative_filter)
 
 
-def _join(context: PlanContext, itemsets: Step, levels: int) -> Step:
-    return answer("longer", context.step("thui.joined", itemsets=itemsets, levels=levels))
+def scan_reduction(context: PlanContext, pairs: Step, few: int) -> Step:
+    """The pairs and every longer candidate, or none at all if they are more than `few`."""
+    call = context.step("thui.joined", pairs=pairs, few=few)
+    return answer("candidates", call).materialized_if(True)
 
 
-def found(context: PlanContext, scopes: Scopes, items: Step, counted: Step) -> Step:
+def found(context: PlanContext, scopes: Scopes, items: Step, *counted: Step) -> Step:
     lengths = dict(zip(("min_length", "max_length"), context.request.lengths, strict=True))
-    required = required_numbers(context, items)
-    return step("thui.found", *scopes, counted=counted, required=required, **lengths)
+    required, sets = required_numbers(context, items), step("thui.counted", sets=_union(*counted))
+    return step("thui.found", *scopes, sets, required=required, **lengths)
+
+
+def _union(first: Step, *others: Step) -> Sql:
+    return sql("FROM ", first, *(sql(" UNION ALL BY NAME FROM ", other) for other in others))

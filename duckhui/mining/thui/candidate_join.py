@@ -1,64 +1,89 @@
-"""The Apriori join: a candidate is an itemset whose every subset one item shorter is given."""
+"""The candidate join: two itemsets that differ in their last item only make one that is longer.
+
+A row is a scope followed by its sorted items, so one join serves all scopes.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from duckhui.errors import LimitError
 from duckhui.mining.helpers import Array, helper
 from duckhui.mining.jit import kernel
-from duckhui.runtime.budget import MOST_CANDIDATES, TOO_MANY_CANDIDATES, Budget
+from duckhui.runtime.budget import Budget
 
-_MOST_TRIES = 20 * MOST_CANDIDATES
+_TRIES_PER_CANDIDATE = 20  # that there is room for
 _BURST = 1_000_000  # tries between two looks at the clock
 
 
-def join(itemsets: Array, levels: int, budget: Budget) -> list[Array]:
-    """Up to `levels` matrices of ever longer candidates.
+class Joined(NamedTuple):
+    candidates: Array
+    prefixes: Array  # the row that each starts with
 
-    A row is a scope followed by its sorted items, so one join serves all scopes.
+
+def order_of(rows: Array) -> Array:
+    return np.lexsort(rows.T[::-1])
+
+
+def join_all(pairs: Array, max_length: int, room: int, budget: Budget) -> list[Array]:
+    """The scan reduction: the pairs and all longer candidates, or none if there is no room."""
+    if len(pairs) > room:
+        return []
+    levels = [pairs[order_of(pairs)]]
+    while len(levels[-1]) and len(levels) + 1 < max_length:
+        room -= len(levels[-1])
+        joined = join(levels[-1], np.ones(len(levels[-1]), bool), True, room, budget)
+        if joined is None:
+            return []
+        levels.append(joined.candidates)
+    return levels
+
+
+def join(
+    level: Array, extends: Array, is_apriori: bool, room: int, budget: Budget
+) -> Joined | None:
+    """The candidates that start with a row that `extends`, or None if there is no room.
+
+    The rows are in order. In Apriori's join, they must have all of a candidate's subsets that are
+    one item shorter. That holds only for a bound that no superset can pass, as TWU.
     """
-    level = np.ascontiguousarray(itemsets[np.lexsort(itemsets.T[::-1])])
-    joined: list[Array] = []
-    room = MOST_CANDIDATES
-    while len(level) and len(joined) < levels:
-        level = _join_once(level, room, budget)
-        room -= len(level)
-        joined.append(level)
-    return joined
-
-
-def _join_once(level: Array, room: int, budget: Budget) -> Array:
-    # Rows pair up with the later ones that differ in their last item only.
+    rows = np.arange(len(level))
     new_prefix = np.append((level[1:, :-1] != level[:-1, :-1]).any(axis=1), True)
     last_rows = np.flatnonzero(new_prefix)
-    stops = np.repeat(last_rows + 1, np.diff(last_rows, prepend=-1))
-    tries = np.cumsum(stops - np.arange(len(level)) - 1)
-    if tries[-1] > _MOST_TRIES:
-        raise LimitError(TOO_MANY_CANDIDATES)
-    longer = np.empty((min(room, tries[-1]) + 1, level.shape[1] + 1), level.dtype)
+    stops = np.where(extends, np.repeat(last_rows + 1, np.diff(last_rows, prepend=-1)), rows + 1)
+    tries = np.cumsum(stops - rows - 1)
+    if tries[-1] > _TRIES_PER_CANDIDATE * max(room, _BURST):
+        return None
+    size = min(room, tries[-1]) + 1
+    out = Joined(np.empty((size, level.shape[1] + 1), level.dtype), np.empty(size, np.int64))
     edges = [0, *np.searchsorted(tries, np.arange(_BURST, tries[-1], _BURST)).tolist(), len(level)]
     count = 0
     for burst in range(len(edges) - 1):
         budget.check()
-        count = _join_rows(level, stops, edges[burst], edges[burst + 1], longer, count)
+        count = _join_rows(level, stops, edges[burst], edges[burst + 1], is_apriori, out, count)
         if count < 0:
-            raise LimitError(TOO_MANY_CANDIDATES)
-    return longer[:count]
+            return None
+    return Joined(out.candidates[:count], out.prefixes[:count])
 
 
 @kernel
-def _join_rows(level: Array, stops: Array, first: int, stop: int, longer: Array, count: int) -> int:
+def _join_rows(
+    level: Array, stops: Array, first: int, stop: int, is_apriori: bool, out: Joined,
+    count: int,
+) -> int:  # fmt: skip
     width = level.shape[1]
     for row in range(first, stop):
         for partner in range(row + 1, stops[row]):
             for column in range(width):
-                longer[count, column] = level[row, column]
-            longer[count, width] = level[partner, width - 1]
-            left_out = 1
-            while left_out < width - 1 and _has_subset(level, longer[count], left_out):
+                out.candidates[count, column] = level[row, column]
+            out.candidates[count, width] = level[partner, width - 1]
+            # Without either of its last two items, it is one of the rows that were joined.
+            left_out = 1 if is_apriori else width
+            while left_out < width - 1 and _has_subset(level, out.candidates[count], left_out):
                 left_out += 1
             if left_out >= width - 1:
+                out.prefixes[count] = row
                 count += 1
-                if count == len(longer):
+                if count == len(out.prefixes):
                     return -1
     return count
 

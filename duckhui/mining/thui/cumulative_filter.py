@@ -18,7 +18,8 @@ from duckhui.mining.helpers import Array, helper, record
 from duckhui.mining.jit import kernel
 from duckhui.runtime.budget import MOST_CANDIDATES, TOO_MANY_CANDIDATES, Budget
 
-SURVIVOR = record(window=np.int64, row=np.int64, twu=np.int64)  # It entered at `row`.
+# It entered at `row`, and `twu` is since then.
+SURVIVOR = record(window=np.int64, row=np.int64, twu=np.int64, window_twu=np.int64)
 _BURST = 4096  # pairs between two looks at the clock
 
 
@@ -28,13 +29,22 @@ class Windows(NamedTuple):
     firsts: Array
     stops: Array
     quotas: Array
+    least_twus: Array  # A survivor with less in the whole window is left out.
+
+
+def order_of(pairs: Array, partitions: Array) -> Array:
+    count = int(partitions.max(initial=0)) + 1
+    if int(pairs.max(initial=0)) < 2**62 // count:  # One key sorts several times faster than two.
+        return np.argsort(pairs * count + partitions)
+    return np.lexsort((partitions, pairs))
 
 
 def slide(pairs: Array, partitions: Array, twus: Array, windows: Windows, budget: Budget) -> Array:
-    """The survivors of every window, from rows that give a pair's TWU in one partition."""
-    order = np.lexsort((partitions, pairs))
-    pairs, partitions, twus = pairs[order], partitions[order], twus[order]
-    edges = np.append(np.unique(pairs, return_index=True)[1], len(pairs))
+    """The survivors of every window, from rows that give a pair's TWU in one partition.
+
+    They are in the order of pair and partition.
+    """
+    edges = np.flatnonzero(np.diff(pairs, prepend=-1, append=-2))
     # The first window that each row's partition is added to.
     arrivals = np.searchsorted(windows.stops, partitions, side="right")
     survivors, count = np.empty(MOST_CANDIDATES, SURVIVOR), 0
@@ -44,9 +54,7 @@ def slide(pairs: Array, partitions: Array, twus: Array, windows: Windows, budget
         count = _slide(burst, partitions, twus, arrivals, windows, survivors, count)
         if count < 0:
             raise LimitError(TOO_MANY_CANDIDATES)
-    survivors = survivors[:count]
-    survivors["row"] = order[survivors["row"]]
-    return survivors
+    return survivors[:count]
 
 
 @kernel
@@ -57,21 +65,24 @@ def _slide(
     for pair in range(len(edges) - 1):
         # The pair's rows [oldest, newest) are inside the window.
         oldest = newest = edges[pair]
-        stop, window = edges[pair + 1], 0
+        stop, window, window_twu = edges[pair + 1], 0, 0
         while oldest < stop:
             window = max(window, arrivals[oldest])
             if window >= len(windows.firsts):
                 break
             while oldest < stop and partitions[oldest] < windows.firsts[window]:
+                window_twu -= twus[oldest]
                 oldest += 1
             while newest < stop and partitions[newest] < windows.stops[window]:
+                window_twu += twus[newest]
                 newest += 1
             entry, twu = _replay(partitions, twus, oldest, newest, windows, window)
-            if entry >= 0:
+            if entry >= 0 and window_twu >= windows.least_twus[window]:
                 if count == len(survivors):
                     return -1
                 survivor = survivors[count]
                 survivor.window, survivor.row, survivor.twu = window, entry, twu
+                survivor.window_twu = window_twu
                 count += 1
             window += 1
     return count

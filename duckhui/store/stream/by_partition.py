@@ -38,6 +38,8 @@ def applies(request: Request) -> bool:
 
 def mine(snapshot: Snapshot) -> tuple[Step, str] | None:
     """The scopes that could be mined this way, and a table of their results."""
+    if not applies(snapshot.context.request):
+        return None
     transaction, keep, step = snapshot.transaction, snapshot.transaction.keep, snapshot.step
     limits = {"least_baskets": LEAST_BASKETS, "beyond": BEYOND_ANY_TOTAL}
     local = keep(step("local_thresholds", lowered=LOWERED, **limits))

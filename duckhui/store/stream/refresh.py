@@ -188,12 +188,11 @@ class _Update:
 def _mine(snapshot: Snapshot) -> str:
     """Names a table of the results of the snapshot's scopes."""
     request, transaction = snapshot.context.request, snapshot.transaction
-    if request.algorithm == "thui":
-        return thui.mine(snapshot)
-    if not by_partition.applies(request) or not (mined := by_partition.mine(snapshot)):
+    way = thui.mine if request.algorithm == "thui" else by_partition.mine
+    if not (mined := way(snapshot)):
         return mine_afresh(snapshot)
     scopes, results = mined
     rest = snapshot.of_scopes(snapshot.scopes.scopes.where("scope NOT IN (FROM ", scopes, ")"))
     if transaction.has_rows(rest.scopes.scopes):
-        transaction.run(f"INSERT INTO {results} FROM {mine_afresh(rest)}")
+        transaction.run(f"INSERT INTO {results} BY NAME FROM {mine_afresh(rest)}")
     return results
