@@ -12,6 +12,7 @@ from benchmarks.table import format_ratio, format_seconds, print_table
 from benchmarks.timing import bench_file, query_seconds, seconds, warm
 
 DAILY = {"ts": "ts", "slide": "1 day"}
+SHARES = (0.0025, 0.005, 0.01)
 
 
 def feed(con: DuckDBPyConnection, day: int, with_since: bool) -> float:
@@ -49,19 +50,20 @@ def daily(con: DuckDBPyConnection) -> None:
 
 def large(con: DuckDBPyConnection) -> None:
     duckhui.generate("everything", baskets=3_300_000, start="2024-01-01", days=33, con=con)
+    window = "(FROM everything WHERE ts >= ''2024-01-02'' AND ts < ''2024-02-01'')"
     rows = []
-    for share in (0.0025, 0.005, 0.01):
-        window = "(FROM everything WHERE ts >= ''2024-01-02'' AND ts < ''2024-02-01'')"
-        afresh = min(
-            query_seconds(con, f"FROM hui_mine('{window}', min_share := {share})", 1)
-            for _ in range(2)
-        )
-        rows.append([f"{share:.2%}", format_seconds(afresh)])
+    for option, value in [("min_share", share) for share in SHARES] + [("top_k", 100)]:
+        query = f"FROM hui_mine('{window}', {option} := {value})"
+        afresh = min(query_seconds(con, query, 1) for _ in range(2))
+        rows.append([f"`{option} := {value}`", format_seconds(afresh)])
         for algorithm in ("auto", "thui"):
-            start(con, 30, width="30 days", min_share=share, algorithm=algorithm)
+            if (option, algorithm) == ("top_k", "thui"):
+                rows[-1] += ["-", "-"]
+                continue
+            start(con, 30, width="30 days", algorithm=algorithm, **{option: value})
             slide = statistics.median(feed(con, day, False) for day in (31, 32, 33))
             rows[-1] += [format_seconds(slide), format_ratio(afresh / slide)]
-    header = ["3M baskets, `min_share`", "`hui_mine`", "One slide", "Speed-up"]
+    header = ["3M baskets", "`hui_mine`", "One slide", "Speed-up"]
     print_table([*header, "Under `thui`", "Speed-up"], rows)
 
 

@@ -39,6 +39,25 @@ LEFT JOIN (
 SELECT set_id, part, stored.* EXCLUDE (digest)
 FROM $schema._counts AS stored JOIN $sets USING (items) JOIN (SELECT part, digest FROM $digests) USING (digest)
 
+-- name: guessed_scopes
+-- The scopes whose group's newest stored window has k results, with a threshold a little under the last of those.
+SELECT scope.* REPLACE (greatest(min_units, ceil($guess::DOUBLE * units)::BIGINT) AS min_units)
+FROM $scopes AS scope
+JOIN (
+    SELECT $groups $units AS units
+    FROM (
+        SELECT $groups min(utility) AS utility FROM $schema._results
+        WHERE window_slot >= (SELECT min(window_slot) - 1 FROM $scopes)
+        GROUP BY $groups window_slot HAVING count(*) = $top_k QUALIFY row_number() OVER ($each_group ORDER BY window_slot DESC) = 1
+    ), $scale
+) AS last ON units > 0 @same_group(scope, last)
+
+-- name: best
+-- The k best results of the scopes that have k. A tie for the last place is left to the search, which knows the items' order.
+SELECT * EXCLUDE (place)
+FROM (SELECT *, rank() OVER (PARTITION BY scope ORDER BY units DESC) AS place FROM $results)
+WHERE place <= $top_k QUALIFY count(*) OVER (PARTITION BY scope) = $top_k
+
 -- name: local_thresholds
 -- Each partition's, a little under its share of the threshold. Under the utility of a basket or two, nearly every subset of it would be found.
 SELECT part, digest, basket_count, stored.floor IS NOT NULL AS is_searched,
@@ -67,7 +86,8 @@ FROM $local_thresholds WHERE NOT is_searched AND part IN (SELECT part FROM $scop
 -- name: local_bounds
 -- The locally high-utility itemsets that may come near a window's threshold. In other partitions they earn under the local one.
 SELECT scope, items, min_units, unseen_bound + sum(units - (local_threshold - 1)) AS upper_bound,
-    sum(units) >= min_units AS is_result, sum(support) * len(items) AS lines
+    sum(units) >= min_units AND row_number() OVER (PARTITION BY scope ORDER BY sum(units) DESC) <= $top_k AS is_result,
+    sum(support) * len(items) AS lines
 FROM $schema._leaders JOIN (SELECT digest, part, local_threshold FROM $local_thresholds) USING (digest)
 JOIN $scope_parts USING (part) JOIN $bounded_scopes USING (scope)
 GROUP BY scope, items, min_units, unseen_bound HAVING upper_bound >= min_units * $near::DOUBLE
@@ -90,8 +110,10 @@ SELECT part, digest FROM $digests WHERE part IN (SELECT part FROM $scope_parts S
 SELECT part, items[1] AS item_id, support, units, twu FROM $schema._counts JOIN $scope_digests USING (digest) WHERE len(items) = 1 AND support > 0
 
 -- name: pair_twus
--- Its stored counts of pairs.
-SELECT part, low, high, twu, gain AS positive_units FROM $schema._pair_twus JOIN $scope_digests USING (digest)
+-- Its stored counts of the pairs that reach this quota in some partition. No other can enter the filter.
+SELECT part, low, high, twu, gain AS positive_units
+FROM (FROM $schema._pair_twus WHERE @opaque((low::BIGINT << 31 | high) IN (SELECT low::BIGINT << 31 | high FROM $schema._pair_twus WHERE twu >= $quota)))
+JOIN $scope_digests USING (digest)
 
 -- name: new_filter
 -- The cumulative filter of the windows.

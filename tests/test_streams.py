@@ -15,6 +15,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, rule
 
 import duckhui
 from duckhui.store.stream import by_partition
+from duckhui.store.stream import refresh as refresh_module
 
 COLUMNS = "basket INTEGER, item VARCHAR, utility DECIMAL(9, 2), ts DATE, store INTEGER"
 DAILY = {"ts": "ts", "slide": "1 day", "width": "3 days"}
@@ -233,13 +234,18 @@ def test_baskets_whose_lines_are_days_apart(con, type_, zone, slide, width):
         assert stored == rows(con, expected)
 
 
-@pytest.mark.parametrize("most_local_itemsets", [by_partition.MOST_LOCAL_ITEMSETS, 1])
-def test_large_partitions_are_searched_one_at_a_time(con, monkeypatch, most_local_itemsets):
+@pytest.mark.parametrize(
+    ("most_local_itemsets", "wanted"),
+    [(10_000, {"min_share": 0.03}), (1, {"min_share": 0.03}), (10_000, {"top_k": 12})],
+)
+def test_large_partitions_are_searched_one_at_a_time(con, monkeypatch, most_local_itemsets, wanted):
     monkeypatch.setattr(by_partition, "MOST_LOCAL_ITEMSETS", most_local_itemsets)
+    if "top_k" in wanted:
+        monkeypatch.setattr(by_partition, "LEAST_BASKETS", 0)
     shape = {"baskets": 12_000, "basket_length": 4, "items": 40, "patterns": 30}
     duckhui.generate("year", **shape, start=str(day(0)), days=6, con=con)
     con.execute(f"CREATE TABLE sales AS FROM year WHERE ts < '{day(4)}'")
-    options = DAILY | {"min_share": 0.03, "min_length": 2}
+    options = DAILY | wanted | {"min_length": 2}
     duckhui.create_stream("s", "sales", con=con, **options)
     for change in (
         f"INSERT INTO sales FROM year WHERE ts::DATE = '{day(4)}'",
@@ -253,6 +259,32 @@ def test_large_partitions_are_searched_one_at_a_time(con, monkeypatch, most_loca
         assert_current(con, options)
         assert rows(con, "SELECT count(*) > 0 FROM s._leaders") == [(most_local_itemsets > 1,)]
         assert rows(con, "SELECT count(*) > 5 FROM s.latest") == [(True,)]
+
+
+@pytest.mark.parametrize(
+    ("last_day", "is_searched_whole"),
+    [({"a": 10, "b": 9}, False), ({"a": 10, "b": 9, "c": 25}, True), ({"a": 10, "b": -9}, True)],
+    ids=["steady", "tie", "slump"],
+)
+def test_top_k_tries_the_last_windows_threshold(con, monkeypatch, last_day, is_searched_whole):
+    def sell(on, sold):
+        lines = [(10 * on + n, *line, day(on), 1) for n, line in enumerate(sold.items())]
+        shop.insert(
+            con, [(basket, item, 10 * units, *rest) for basket, item, units, *rest in lines]
+        )
+
+    shop.load(con, [], COLUMNS)
+    for on in range(3):
+        sell(on, {"a": 10, "b": 9, "c": 1})
+    options = DAILY | {"top_k": 2}
+    duckhui.create_stream("s", "sales", con=con, **options)
+    sell(3, last_day)
+    searched, afresh = [], refresh_module.mine_afresh
+    monkeypatch.setattr(by_partition, "LEAST_BASKETS", 0)
+    monkeypatch.setattr(refresh_module, "mine_afresh", lambda it: searched.append(1) or afresh(it))
+    refresh(con)
+    assert_current(con, options)
+    assert bool(searched) == is_searched_whole
 
 
 @pytest.fixture

@@ -162,8 +162,12 @@ class _Update:
         return itemsets
 
     def _forget_partitions(self, which: str) -> None:
+        schema = self._context.schema
+        # The pairs are many, and naming the partitions to delete lets DuckDB skip the others.
+        paired = f"digest IN (SELECT digest FROM {schema}._paired WHERE {which})"
         for table in _PARTITION_STATE:
-            self._transaction.run(f"DELETE FROM {self._context.schema}.{table} WHERE {which}")
+            condition = paired if table == "_pair_twus" else which
+            self._transaction.run(f"DELETE FROM {schema}.{table} WHERE {condition}")
 
     def _replace_changes(self) -> None:
         snapshot, context, keep = self._snapshot, self._context, self._transaction.keep

@@ -25,7 +25,9 @@ def mine(snapshot: Snapshot) -> tuple[Step, str] | None:
     new = keep(digests.where(f"digest NOT IN (FROM {schema}._paired)"))
     _count_partitions(snapshot, items, new)
     singles = keep(step("thui.singles", *scopes, snapshot.step("item_counts", digests)))
-    pair_twus = snapshot.step("pair_twus", digests)
+    # As a constant, the quota is tested inside the scan.
+    quota = transaction.value("SELECT coalesce(min(quota), 0) FROM ", quotas_of(scopes).quotas)
+    pair_twus = keep(snapshot.step("pair_twus", digests, quota=quota))
     pairs = keep(thui.confirmed(scopes, _slide_filter(snapshot, singles, pair_twus)))
     candidates = keep(thui.scan_reduction(context, pairs, FEW_CANDIDATES))
     if transaction.has_rows(pairs) and not transaction.has_rows(candidates):
