@@ -14,8 +14,8 @@ GROUP BY scope, item_id, min_units HAVING sum(twu) >= min_units
 FROM $basket_items WHERE @opaque((part::BIGINT << 31 | item_id) IN (SELECT part::BIGINT << 31 | item_id FROM $singles JOIN $scope_parts USING (scope)))
 
 -- name: ranks materialized
--- One order of the items for all scopes: by rising TWU, which leaves the least utility after each.
-SELECT item_id, (row_number() OVER (ORDER BY sum(twu) ASC, item_id ASC))::UINTEGER AS rank FROM $singles GROUP BY item_id
+-- One order of the items for all scopes: by rising TWU over mean utility. Rare items have few baskets, and dear ones leave little after them.
+SELECT item_id, (row_number() OVER (ORDER BY sum(twu) * (sum(support) / greatest(sum(units), 1)) ASC, item_id ASC))::UINTEGER AS rank FROM $singles GROUP BY item_id
 
 -- name: with_remaining
 -- Each line with the gains of its basket from its item on, in that order.
