@@ -1,4 +1,4 @@
-"""Exact counts of given itemsets, in SQL. Scores, rules, changes and candidates all use these."""
+"""Exact counts of given itemsets, in SQL. Scores, rules, changes and the scan reduction use these."""
 
 from typing import NamedTuple
 
