@@ -34,6 +34,7 @@ def warm(con: DuckDBPyConnection) -> DuckDBPyConnection:
     lines = "'(SELECT i // 3 basket, i % 5 item, 1 utility FROM range(30) t(i))'"
     for call in (
         f"hui_mine({lines}, min_utility := 1)",
+        f"hui_bundles({lines}, min_support := 1)",
         f"hui_rules({lines}, top_k := 1, min_confidence := 0.1)",
         f"hui_score({lines}, '(SELECT [1] AS itemset)')",
         f"hui_windows({lines}, slide := 1, width := 2, min_utility := 1, algorithm := 'thui')",

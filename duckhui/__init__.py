@@ -14,6 +14,7 @@ __all__ = [
     "OptionError",
     "StoreError",
     "baskets",
+    "bundles",
     "candidates",
     "changes",
     "connect",
@@ -39,6 +40,7 @@ __all__ = [
 if TYPE_CHECKING:
     from duckhui.api import (
         baskets,
+        bundles,
         candidates,
         changes,
         create_index,

@@ -42,6 +42,15 @@ def _with_options_of(function: str) -> Callable[[Call], Call]:
     return describe
 
 
+@_with_options_of("hui_bundles")
+def bundles(source: Any, *, con: Connection = None, **options: Any) -> DuckDBPyRelation:
+    """The bundles that earn the most beyond chance, best first. It needs no threshold.
+
+    `source` is as for `mine`. By default there are up to 20, of 2 to 4 items and in 5 baskets or more.
+    """
+    return calls.run("hui_bundles", con, {"source": source, **options})
+
+
 @_with_options_of("hui_mine")
 def mine(source: Any, *, con: Connection = None, **options: Any) -> DuckDBPyRelation:
     """The itemsets that earn the most: itemset, utility, support, share.

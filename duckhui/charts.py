@@ -23,6 +23,7 @@ except ImportError:
 _WIDTH = 620
 _NAME_PIXELS = 420
 _MEMBERS_APART = 5  # The smaller members of a bundle share one segment.
+_PARTS = {"beyond chance": "#2a6fb0", "by chance": "#c4c9cf"}
 
 
 def _records(
@@ -52,6 +53,11 @@ def _chart(values: Sequence[Record], title: str) -> alt.Chart:
     return alt.Chart(alt.InlineData(values=list(values)), title=title, width=_WIDTH)
 
 
+def _by_rank() -> alt.Y:
+    axis = alt.Axis(labelLimit=_NAME_PIXELS, title=None)
+    return alt.Y("bundle:N", sort=alt.EncodingSortField("rank", op="min"), axis=axis)
+
+
 def bundles(scores: Any, top: int = 20) -> Any:
     """The best bundles as bars, stacked by what each member earns. Takes a result of `score`."""
     needed, order = ("itemset", "utility", "item_utilities"), "utility DESC, len(itemset), itemset"
@@ -75,16 +81,47 @@ def bundles(scores: Any, top: int = 20) -> Any:
             }
             for place, (utility, name) in enumerate(members, start=1)
         ]
-    axis = alt.Axis(labelLimit=_NAME_PIXELS, title=None)
     return (
         _chart(values, "The best bundles, and what each member earns")
         .mark_bar(stroke="white")
         .encode(
             x=alt.X("utility:Q", title="utility"),
-            y=alt.Y("bundle:N", sort=alt.EncodingSortField("rank", op="min"), axis=axis),
+            y=_by_rank(),
             color=alt.Color("place:N", title="member, as named"),
             order="place:Q",
             tooltip=["bundle:N", "member:N", "utility:Q"],
+        )
+    )
+
+
+def excess(result: Any, top: int = 20) -> Any:
+    """Each bundle's earnings, split into chance and excess. Takes a result of `bundles` or `score`.
+
+    An itemset that sells less often than chance has no excess.
+    """
+    order = "excess_utility DESC NULLS LAST, len(itemset), itemset"
+    needed = "itemset", "utility", "excess_utility"
+    values = []
+    for rank, record in enumerate(
+        _records(result, "duckhui.bundles", *needed, order=order, top=top), start=1
+    ):
+        utility = float(record["utility"])
+        beyond = min(max(record["excess_utility"] or 0, 0), max(utility, 0))
+        bundle = f"{rank}. {_group(record, 'itemset')}{joined(names(record))}"
+        values += [
+            {"bundle": bundle, "rank": rank, "part": part, "utility": amount}
+            for part, amount in zip(_PARTS, (beyond, utility - beyond), strict=True)
+        ]
+    colours = alt.Scale(domain=list(_PARTS), range=list(_PARTS.values()))
+    return (
+        _chart(values, "What each bundle earns, beyond chance and by chance")
+        .mark_bar()
+        .encode(
+            x=alt.X("utility:Q", title="utility"),
+            y=_by_rank(),
+            color=alt.Color("part:N", scale=colours, title=None),
+            order="part:N",
+            tooltip=["bundle:N", "part:N", "utility:Q"],
         )
     )
 

@@ -7,7 +7,8 @@ FROM $found JOIN $scopes USING (scope)
 SELECT change.*, change.window_slot = first_window AS is_first,
     now.scope, now.total, earlier.scope AS previous_scope, earlier.total AS previous_total
 FROM (
-    SELECT $groups window_slot + later AS window_slot, items, max(units) FILTER (later = 0) AS units, max(units) FILTER (later = 1) AS previous_units
+    SELECT $groups window_slot + later AS window_slot, items, max(units) FILTER (later = 0) AS units, max(units) FILTER (later = 1) AS previous_units,
+        max(support) FILTER (later = 0) AS support
     FROM $window_results, range(2) AS step(later) GROUP BY ALL
 ) AS change
 JOIN $windows AS frame ON change.window_slot = frame.window_slot @in_window(change, frame)
@@ -22,7 +23,7 @@ UNION SELECT previous_scope, items FROM $compared WHERE previous_units IS NULL A
 -- name: changes
 -- Each compared itemset with its status and its units in both windows.
 SELECT change.* REPLACE (
-        coalesce(change.units, now.units, 0) AS units,
+        coalesce(change.units, now.units, 0) AS units, coalesce(change.support, now.support, 0) AS support,
         -- A window without baskets earns zero. The first has none before it to compare with.
         coalesce(previous_units, earlier.units, CASE WHEN previous_total IS NULL AND is_first IS NOT true THEN 0 END) AS previous_units
     ),
@@ -41,7 +42,7 @@ LEFT JOIN $totals AS earlier ON earlier.scope = change.previous_scope AND earlie
 -- The columns of a change from its status on.
 status, @utility(units) AS utility, @utility(previous_units) AS previous_utility,
     CASE WHEN total > 0 THEN units::DOUBLE / total END AS share,
-    CASE WHEN previous_total > 0 THEN previous_units::DOUBLE / previous_total END AS previous_share
+    CASE WHEN previous_total > 0 THEN previous_units::DOUBLE / previous_total END AS previous_share $beyond_chance
 
 -- name: result
 -- The rows of hui_changes.

@@ -1,6 +1,6 @@
 -- name: given materialized
 -- The itemsets to score, each sorted and without repeats.
-SELECT $given_groups row_number() OVER () AS set_id,
+SELECT $given_columns row_number() OVER () AS set_id,
     CASE WHEN coalesce(len(itemset), 0) = 0 OR list_count(itemset) < len(itemset)
         THEN error('[HUI-DATA] An itemset to score is NULL, is empty or holds a NULL: filter it out.')
         ELSE list_sort(list_distinct(itemset), 'ASC') END AS itemset
@@ -41,13 +41,26 @@ SELECT _hui_cover(
     (SELECT list({set_id: set_id, part: part, postings: postings}) FROM $member_facts WHERE postings IS NOT NULL)
 ) AS answer
 
+-- name: scores
+-- Each itemset in each of its groups, with its sums there. It gets a 0 for each member that never occurs.
+SELECT * REPLACE (coalesce(support, 0) AS support, coalesce(units, 0) AS units, list_resize(items, len(itemset), 0) AS items)
+FROM $member_facts
+JOIN (SELECT COLUMNS('^(set_id|itemset|passed_.*)$') FROM $given) USING (set_id)
+JOIN $given_sets USING (set_id)
+JOIN (SELECT *, first_basket AS part FROM $scopes) USING (part)
+LEFT JOIN $covers USING (set_id, part)
+LEFT JOIN (
+    SELECT set_id, part, count(*) AS support, sum(units) AS units, max(units) AS best_basket_units, sum(net) AS basket_units
+    FROM $basket_units JOIN $baskets USING (basket_id) GROUP BY ALL
+) USING (set_id, part)
+
 -- name: score_result
 -- The rows of hui_score.
 SELECT $groups itemset, @utility(units) AS utility, support,
     CASE WHEN total > 0 THEN units::DOUBLE / total END AS share,
     list_transform(list_sort(members, 'ASC'), lambda member: @utility(member.units)) AS item_utilities,
     CASE WHEN units > 0 THEN top_member_units::DOUBLE / units END AS top_item_share,
-    CASE WHEN units > 0 THEN top_basket_units::DOUBLE / units END AS top_basket_share,
+    CASE WHEN units > 0 THEN best_basket_units::DOUBLE / units END AS top_basket_share,
     @utility(coalesce(basket_units, 0)) AS basket_utility,
     CASE
         WHEN NOT all_occur THEN NULL
@@ -56,18 +69,9 @@ SELECT $groups itemset, @utility(units) AS utility, support,
         WHEN len(itemset) * log10(basket_count) < 290 THEN support * pow(basket_count, len(itemset) - 1) / supports_product
         ELSE exp(ln(support) + (len(itemset) - 1) * ln(basket_count) - log_supports_product)
     END AS lift,
-    support::DOUBLE / covered AS bond, support::DOUBLE / top_member_support AS all_confidence $member_labels
-FROM (
-    SELECT * REPLACE (coalesce(support, 0) AS support, coalesce(units, 0) AS units)
-    FROM $member_facts
-    JOIN (SELECT set_id, itemset FROM $given) USING (set_id)
-    JOIN (SELECT *, first_basket AS part FROM $scopes) USING (part)
-    LEFT JOIN $covers USING (set_id, part)
-    LEFT JOIN (
-        SELECT set_id, part, count(*) AS support, sum(units) AS units, max(units) AS top_basket_units, sum(net) AS basket_units
-        FROM $basket_units JOIN $baskets USING (basket_id) GROUP BY ALL
-    ) USING (set_id, part)
-), $scale
+    support::DOUBLE / covered AS bond, support::DOUBLE / top_member_support AS all_confidence,
+    $chance $passed $member_labels
+FROM $weighed, $scale
 ORDER BY scope ASC, set_id ASC
 
 -- name: one_set materialized
@@ -122,7 +126,7 @@ QUALIFY row_number() OVER (PARTITION BY scope ORDER BY units DESC, len(items) AS
 SELECT $groups list_transform(rule.antecedent, lambda id: item_values[id]) AS antecedent, item_values[rule.consequent] AS consequent,
     @utility(units) AS utility, @utility(consequent_units) AS consequent_utility, support, confidence,
     CASE WHEN antecedent_units > 0 THEN (units - consequent_units)::DOUBLE / antecedent_units END AS utility_confidence,
-    lift @labels(rule.antecedent, antecedent_labels) $consequent_label
+    lift, $chance @labels(rule.antecedent, antecedent_labels) $consequent_label
 FROM $rules AS rule JOIN $scopes USING (scope) CROSS JOIN $scale @join_in_order($dictionary ON true)
 WHERE $within_max_results
 ORDER BY scope ASC, units DESC, len(items) ASC, items ASC, rule.consequent ASC

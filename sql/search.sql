@@ -1,6 +1,6 @@
 -- name: basket_lines materialized
 -- The lines, each with the number, part and transaction utility of its basket.
-SELECT basket_id, part, tu, item, units
+SELECT basket_id, part, tu, item, units $customer
 FROM $lines AS line JOIN (FROM $baskets WHERE @seems_selective(tu)) AS home ON line.basket = home.basket @same_group(line, home)
 WHERE @in_time(basket_id, item)
 
@@ -69,5 +69,5 @@ $found @join_in_order($dictionary ON true)
 -- name: result
 -- Each itemset, with items for numbers and utilities for units.
 SELECT $groups $window $itemset AS itemset, @utility(units) AS utility, support,
-    CASE WHEN total > 0 THEN units::DOUBLE / total END AS share @labels(items)
+    CASE WHEN total > 0 THEN units::DOUBLE / total END AS share $measures @labels(items)
 FROM $found $ending

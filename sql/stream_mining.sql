@@ -14,7 +14,7 @@ SELECT item, item_id FROM $schema._items WHERE $wanted
 
 -- name: renumbered
 -- The results of one search, under the stream's own numbers.
-SELECT scope, list_sort(list_transform(items, lambda id: own_ids[id]), 'ASC') AS items, units, support
+SELECT scope, list_sort(list_transform(items, lambda id: own_ids[id]), 'ASC') AS items, units, COLUMNS('^(support|expected)$')
 FROM $found, (SELECT list(own.item_id ORDER BY searched.item_id ASC) AS own_ids FROM $items AS searched LEFT JOIN $schema._items AS own USING (item))
 
 -- name: uncounted

@@ -20,7 +20,7 @@ FROM (
 -- name: new_results
 -- The mined itemsets, with what each member earns.
 INSERT INTO $schema._results
-SELECT $groups window_slot, itemset_id, @utility(units), support, CASE WHEN total > 0 THEN units::DOUBLE / total END, item_utilities
+SELECT $groups window_slot, itemset_id, @utility(units), support, CASE WHEN total > 0 THEN units::DOUBLE / total END, item_utilities $beyond_chance
 FROM $mined JOIN $signed_windows USING (scope) JOIN $schema._itemsets USING (items)
 JOIN (
     SELECT scope, items, list(utility ORDER BY item ASC) AS item_utilities
@@ -38,7 +38,7 @@ SELECT DISTINCT $groups window_slot + later AS window_slot, NULL::BIGINT AS firs
 
 -- name: window_results
 -- The stored results of those windows and of the ones before them.
-SELECT @groups_of(result) result.window_slot, items, $units AS units
+SELECT @groups_of(result) result.window_slot, items, $units AS units, support
 FROM $schema._results AS result JOIN $schema._itemsets USING (itemset_id)
 JOIN (SELECT DISTINCT $groups window_slot - earlier AS window_slot FROM $windows_to_compare, range(2) AS step(earlier)) AS near
     ON result.window_slot = near.window_slot @same_group(result, near), $scale
@@ -48,6 +48,18 @@ JOIN (SELECT DISTINCT $groups window_slot - earlier AS window_slot FROM $windows
 SELECT @groups_of(stored) stored.window_slot, CASE WHEN stored.signature = fresh.signature THEN scope END AS scope, $units AS total
 FROM (SELECT *, total_utility AS utility FROM $schema._extents) AS stored
 LEFT JOIN $signed_windows AS fresh ON fresh.window_slot = stored.window_slot @same_group(fresh, stored), $scale
+
+-- name: searched_changes
+-- The changes under the item numbers of one search, where an item without lines is 0.
+SELECT change.* REPLACE (list_transform(items, lambda id: searched_ids[id]) AS items), items AS own_items
+FROM $changes AS change, (
+    SELECT list(coalesce(searched.item_id, 0)::UINTEGER ORDER BY own.item_id ASC) AS searched_ids
+    FROM $schema._items AS own LEFT JOIN $items AS searched USING (item)
+)
+
+-- name: own_changes
+-- Back under the stream's own numbers.
+SELECT * EXCLUDE (own_items) REPLACE (own_items AS items) FROM $weighed
 
 -- name: new_changes
 -- The changes of the compared windows.

@@ -19,6 +19,7 @@ from duckhui.mining.postings import Cover, Postings
 
 # Constraints that put each objective with a score in use.
 IN_USE = {
+    "kind := 'bundles'": lambda chance: {"has_pair_rule": True},
     "a range of items": lambda chance: {"has_item_range": True},
     "min_lift": lambda chance: {"min_lift": chance.uniform(1, 2)},
     "min_all_confidence": lambda chance: {"min_all_confidence": chance.uniform(0.3, 0.9)},
@@ -43,8 +44,14 @@ def context_of(baskets, constraints):
     postings = Postings(
         starts_of(list(map(len, holding))), np.concatenate(holding).astype(np.uint32)
     )
+    partners = [
+        [other for other in range(item + 1, 12) if (item + other) % 4] for item in range(12)
+    ]
+    pairs = Postings(
+        starts_of(list(map(len, partners))), np.concatenate(partners).astype(np.uint32)
+    )
     scope = SimpleNamespace(basket_count=len(baskets), first_rank=0, stop_rank=3)
-    return Context(constraints, scope, items, postings, Cover.empty(len(baskets), 12))
+    return Context(constraints, scope, items, postings, Cover.empty(len(baskets), 12), pairs)
 
 
 @pytest.mark.parametrize("objective", SCORED, ids=lambda each: each.option)

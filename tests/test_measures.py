@@ -4,9 +4,10 @@ import random
 
 import duckdb
 import naive
+import naive_chance
 import pytest
 import shop
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import duckhui
@@ -32,10 +33,11 @@ def expected_score(baskets, itemset):
         naive.lift(baskets, itemset) if all(supports) else None,
         naive.bond(baskets, itemset) if any(supports) else None,
         naive.all_confidence(baskets, itemset) if any(supports) else None,
+        *naive_chance.measures(baskets, itemset, naive_chance.expected_support(baskets, itemset)),
     )
 
 
-ITEMSETS = st.lists(st.sampled_from(shop.ITEMS + "yz"), min_size=1, max_size=5)
+ITEMSETS = st.lists(st.sampled_from(shop.ITEMS + "yz"), min_size=1, max_size=9)
 
 
 @given(shop.sales(), st.lists(ITEMSETS, max_size=8))
@@ -79,8 +81,34 @@ def test_rules(shared_con, lines, options, rule_options):
         options["max_length"] += 1
     shop.load(shared_con, lines)
     rows = duckhui.rules("sales", con=shared_con, **options).fetchall()
-    expected = naive.rules(naive.to_baskets(lines, options.get("excluding", ())), **options)
-    assert rows == [approximately((list(rest), *others)) for rest, *others in expected]
+    baskets, expected = naive.to_baskets(lines, options.get("excluding", ())), []
+    for rest, consequent, *others in naive.rules(baskets, **options):
+        by_chance = naive_chance.expected_of_split(baskets, rest, [consequent])
+        others += naive_chance.measures(baskets, (*rest, consequent), by_chance)
+        expected.append(approximately((list(rest), consequent, *others)))
+    assert rows == expected
+
+
+@settings(max_examples=30)
+@given(shop.sales(), ITEMSETS, st.lists(st.sampled_from([None, "x", "y"]), min_size=9, max_size=9))
+def test_buyers(shared_con, lines, itemset, customers):
+    lines = [(*line, customers[line[0] - 1]) for line in sorted(lines)]
+    shop.load(shared_con, lines, "basket INTEGER, item VARCHAR, utility INTEGER, who VARCHAR")
+    baskets = naive.to_baskets(line[:3] for line in lines)
+    wanted = f"(SELECT {shop.sql_value(itemset)} AS itemset)"
+    scores = duckhui.score("sales", wanted, customer="who", con=shared_con)
+    expected = naive_chance.buyers(baskets, customers[: len(baskets)], itemset)
+    assert scores.select("customers, top_customer_share").fetchall() == [approximately(expected)]
+
+
+def test_score_passes_on_the_columns_that_it_does_not_compute(con):
+    shop.load(con, shop.lines_of({"a": 3, "b": 3}))
+    wanted = (
+        "(SELECT 'x' AS \"my note\", ['a'] AS itemset, 99 AS Utility, 7 AS units, 8 AS expected)"
+    )
+    scores = duckhui.score("sales", wanted, con=con)
+    assert scores.columns[-4:] == ["p_value", "my note", "units", "expected"]
+    assert scores.select('utility, "my note", units, expected').fetchall() == [(3, "x", 7, 8)]
 
 
 def test_rules_between_items_that_do_not_qualify_alone(con):

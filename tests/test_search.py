@@ -73,7 +73,7 @@ def problem_of(baskets, extents, options):
     scopes = make_scopes(*zip(*extents, strict=True), *thresholds)
     constraints = constraints_of(make_request("hui_mine", {"source": "sales", **options}))
     required = np.array(options.get("containing", []), np.int64)
-    return Problem(arrays, scopes, constraints, required, WHOLE, False, False, 10**6)
+    return Problem(arrays, scopes, constraints, required, WHOLE, False, False, easy_work=10**6)
 
 
 def search(baskets, extents, options, threads):

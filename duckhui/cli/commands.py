@@ -12,7 +12,7 @@ from duckhui.request import FUNCTIONS, OPTIONS
 
 app = typer.Typer(
     help="Find the combinations of products that earn the most.",
-    epilog="Example: duckhui mine sales.csv --basket order_id --item product --utility 'qty * price'",
+    epilog="Example: duckhui bundles sales.csv --basket order_id --item product --utility 'qty * price'",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -53,17 +53,27 @@ TimeZone = Annotated[str | None, typer.Option(help="Where days begin, for times 
 _COLUMNS = "sales.csv --basket order_id --item product --utility 'qty * price'"
 _WEEKS = "--ts sold_at --slide '1 week' --width '4 weeks'"
 _MINING_COMMANDS = {
-    "mine": ("The bundles that earn the most.", f"{_COLUMNS} --label name -o report.html"),
-    "windows": ("The best bundles of each sliding window.", f"{_COLUMNS} {_WEEKS} --top-k 5"),
-    "changes": ("Which bundles are new, rising, falling or dropped.", f"{_COLUMNS} {_WEEKS}"),
+    "bundles": (
+        "The bundles that earn the most beyond chance. Start here.",
+        f"{_COLUMNS} --label name -o report.html",
+    ),
+    "mine": ("The itemsets that earn the most in all.", f"{_COLUMNS} --min-share 0.01"),
+    "windows": ("The best itemsets of each sliding window.", f"{_COLUMNS} {_WEEKS} --kind bundles"),
+    "changes": ("Which itemsets are new, rising, falling or dropped.", f"{_COLUMNS} {_WEEKS}"),
     "rules": ("What else is in the baskets that hold some items.", f"{_COLUMNS} --antecedent tea"),
 }
 
 
 def _add_mining_command(name: str, summary: str, example: str) -> None:
+    default = "With no threshold: the top 20 of 2 to 4 items that sold at least twice."
+    if name == "bundles":
+        default = (
+            "By default: up to 20, of 2 to 4 items, in 5 baskets or more and with no item in two."
+        )
+
     @_command(
         name,
-        help=f"{summary}\n\nWith no threshold: the top 20 of 2 to 4 items that sold at least twice.",
+        help=f"{summary}\n\n{default}",
         epilog=f"Example: duckhui {name} {example}",
     )
     @with_flags(FUNCTIONS[f"hui_{name}"].keywords)

@@ -5,6 +5,7 @@ import re
 import shlex
 from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal, InvalidOperation
+from fractions import Fraction
 from typing import Annotated, Any, TypeVar
 
 import typer
@@ -15,9 +16,9 @@ from duckhui.request import OPTIONS, checks
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
-_NUMBERS = (checks.amount, checks.fraction, checks.count, checks.count_or_fraction)
+_NUMBERS = (checks.amount, checks.fraction, checks.count, checks.whole, checks.count_or_fraction)
 _LISTS = (checks.items, checks.texts)
-_COLUMNS = ("basket", "item", "utility", "label", "nulls", "group_by", "ts")
+_COLUMNS = ("basket", "item", "utility", "label", "nulls", "group_by", "ts", "customer")
 
 
 class StrictCommand(TyperCommand):
@@ -50,6 +51,7 @@ def _parameter(name: str) -> inspect.Parameter:
         option = typer.Option(flag(name), help=HELP[name], rich_help_panel="Reading the file")
     else:
         check, help_, default = OPTIONS[name]
+        default = float(default) if isinstance(default, Fraction) else default
         option = typer.Option(
             flag(name),
             help=help_

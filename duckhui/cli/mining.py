@@ -1,4 +1,4 @@
-"""duckhui mine, windows, changes, rules and to-spmf."""
+"""duckhui bundles, mine, windows, changes, rules and to-spmf."""
 
 import sys
 from pathlib import Path
@@ -7,6 +7,7 @@ from typing import Any
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 import duckhui
+from duckhui.cli import hints
 from duckhui.cli import output as out
 from duckhui.cli.flags import as_flags
 from duckhui.cli.sources import opened_sales, split_flags
@@ -15,6 +16,8 @@ from duckhui.request import FUNCTIONS, THRESHOLDS
 
 _ROWS_SHOWN = 100  # unless --top-k asks for more
 _MOST_ROWS_SHOWN = 2000
+_ONLY_IN_FILES = {"expected_support", "p_value", "top_basket_share", "top_customer_share"}
+_OVERLAP = "Itemsets overlap, so their utilities must not be added up."
 
 
 def _defaults(options: dict[str, Any]) -> dict[str, Any]:
@@ -43,7 +46,8 @@ def run(
 ) -> None:
     options, reading = split_flags(flags)
     out.check_destination(output, format_, file)
-    defaults = _defaults(options)
+    of_bundles = command == "bundles" or options.get("kind") == "bundles"
+    defaults = {} if of_bundles else _defaults(options)
     options |= defaults
     with opened_sales(f"hui_{command}", file, table, options, reading) as (con, sales):
         if time_zone:
@@ -52,33 +56,43 @@ def run(
         if defaults:
             print(f"No threshold given, so using: {as_flags(defaults)}", file=sys.stderr)
         groups = result.columns[: len(set(options.get("group_by", ())))]
-        if command in ("mine", "windows"):
+        if command in ("mine", "windows") and not of_bundles:
             result = result.order(_best_first(groups + ["window_start"] * (command == "windows")))
+        if command == "bundles" and out.count(result) == 0:
+            print(hints.why_no_bundles(con, sales, options), file=sys.stderr)
         is_report = output is not None and output.suffix.lower() == ".html"
         if (output or format_) and not is_report:
             out.write(result, output, format_)
             return
 
         total = out.count(result)
-        limit = _MOST_ROWS_SHOWN if "top_k" in options else _ROWS_SHOWN
+        limit = _MOST_ROWS_SHOWN if "top_k" in options or of_bundles else _ROWS_SHOWN
         by_window = command in ("windows", "changes")
         # Of many windows, the newest matter most.
         shown = result.limit(limit, max(total - limit, 0) if by_window and not groups else 0)
         if command == "mine":
             shown = _scored(con, sales, shown, groups, options)
-        cells, note = out.tabulated(shown), out.shortened(min(limit, total), total)
+        columns = [name for name in shown.columns if name in groups or name not in _ONLY_IN_FILES]
+        cells = out.tabulated(shown.project(", ".join(map(identifier, columns))))
+        note = out.shortened(min(limit, total), total)
         if output is None:
             out.print_table(cells, note)
+            if command == "mine" and not groups and (hint := hints.of_near_copies(result, options)):
+                print(hint, file=sys.stderr)
             return
         from duckhui.report.html import write_report
 
         title, chart = f"{Path(file).name}: duckhui {command}", _chart(command, result, shown)
+        if command != "bundles" or options.keys() & {"max_overlap", "containing"}:
+            note = f"{note} {_OVERLAP}".strip()
         write_report(output, title, as_flags(options), chart, cells, note)
 
 
 def _chart(command: str, result: DuckDBPyRelation, shown: DuckDBPyRelation) -> Any:
     from duckhui import charts
 
+    if command == "bundles":
+        return charts.excess(shown)
     if command == "mine":
         return charts.bundles(shown)
     return charts.rules(result) if command == "rules" else charts.windows(result)

@@ -30,6 +30,9 @@ def _statements() -> Iterator[str]:
         yield f"FROM hui_mine('few', item := '{item}', min_utility := 1)"
     yield "FROM hui_mine('few', min_utility := 1, kind := 'maximal', algorithm := 'coui')"
     yield "FROM hui_mine('few', top_k := 2)"
+    # So many itemsets, none of them significant, that their pairs are sifted.
+    dense = "(SELECT i // 20 AS basket, i % 40 AS item, 1 AS utility FROM range(120) t(i))"
+    yield f"FROM hui_bundles('{dense}', min_support := 1)"
     yield "FROM hui_score('few', '(SELECT [1, 2] AS itemset)')"
     yield "FROM hui_windows('few', slide := 1, width := 2, min_utility := 1, algorithm := 'thui')"
     yield "CALL hui_create_index('stored', 'many')"

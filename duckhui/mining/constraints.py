@@ -27,6 +27,7 @@ class Constraints(NamedTuple):
     min_rule_lift: float = 0.0
     # The required items are the rule's antecedent, so none of them can be its consequent.
     fixed_antecedent: bool = False
+    has_pair_rule: bool = False  # See `objectives/pair_rule.py`.
     has_item_range: bool = False  # See `objectives/item_range.py`.
 
 
@@ -36,7 +37,8 @@ def constraints_of(request: Request) -> Constraints:
         min_length=request.lengths[0],
         max_length=request.lengths[1],
         top_k=request.top_k or 0,
-        kind={"all": ALL, "closed": CLOSED, "maximal": MAXIMAL}[request.kind],
+        kind={"closed": CLOSED, "maximal": MAXIMAL}.get(request.kind, ALL),
+        has_pair_rule=request.wants_bundles,
         min_lift=_ratio(request.min_lift),
         min_bond=_ratio(request.min_bond),
         min_all_confidence=_ratio(request.min_all_confidence),

@@ -124,6 +124,12 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
     return numba.void(array, index), emit
 
 
+@intrinsic  # type: ignore[untyped-decorator]
+def count_ones(_: Any, word: Any) -> Any:
+    """The number of bits that are set in 64."""
+    return numba.int64(word), lambda context, builder, signature, words: builder.ctpop(words[0])
+
+
 class _CompileNotice(event.Listener):  # type: ignore[misc]
     announced = False
 

@@ -61,12 +61,19 @@ def count_uncovered(postings: Postings, cover: Cover, item: int) -> int:
 
 
 @helper
-def holds(postings: Postings, item: int, basket: int) -> bool:
-    low, high = postings.starts[item], postings.starts[item + 1] - 1
+def place_of(postings: Postings, item: int, basket: int) -> int:
+    """Where the basket is, or would be, among those of the item."""
+    low, high = postings.starts[item], postings.starts[item + 1]
     while low < high:
         middle = (low + high) >> 1
         if postings.baskets[middle] < basket:
             low = middle + 1
         else:
             high = middle
-    return postings.baskets[low] == basket  # type: ignore[no-any-return]
+    return low  # type: ignore[no-any-return]
+
+
+@helper
+def holds(postings: Postings, item: int, basket: int) -> bool:
+    place = place_of(postings, item, basket)
+    return bool(place < postings.starts[item + 1] and postings.baskets[place] == basket)

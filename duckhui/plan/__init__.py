@@ -1,6 +1,7 @@
 """From a request to the one SQL query that answers it."""
 
 from duckhui.plan.binder import Binder
+from duckhui.plan.chance import plan_bundles
 from duckhui.plan.changes import plan_changes
 from duckhui.plan.input.reading import read_source
 from duckhui.plan.measures import plan_baskets, plan_rules, plan_score
@@ -11,6 +12,7 @@ from duckhui.plan.thui import plan_candidates, plan_filter
 from duckhui.request import Request
 
 PLANS = {
+    "hui_bundles": plan_bundles,
     "hui_mine": plan_mine,
     "hui_score": plan_score,
     "hui_baskets": plan_baskets,

@@ -1,6 +1,7 @@
 """What every stage of a plan knows: the request, and the source's types and first steps."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -75,6 +76,7 @@ class PlanContext:
             "catalogue": self.naming.catalogue,
             "schema": self.schema,
             "groups": self.groups_of(),
+            "customer": ", customer" * bool(self.request.customer),
             "job": job_text(self.request, self.binder),
             "start_time": self.clock.start_time,
             "in_time": self.clock.in_time,
@@ -87,12 +89,14 @@ class PlanContext:
     def load(self, path: str, /, *inputs: Step, **slots: Any) -> Sql:
         return load(path, *inputs, **self._slots | slots)
 
-    def finish(self, path: str, /, *inputs: Step, **slots: Any) -> str:
-        """The whole query. Only here do the groups get their names, so that none hides a column."""
+    def finish(
+        self, path: str, /, *inputs: Step, renamed: Mapping[str, str] = {}, **slots: Any
+    ) -> str:
+        """The whole query. Only here do the user's columns get their names, so that none hides ours."""
         query = self.step(path, *inputs, **slots).sql
-        if self.groups:
-            columns = f"{self.named_groups()}* EXCLUDE ({', '.join(self.groups)})"
-            query = sql(f"SELECT {columns} FROM (\n", query, "\n)")
+        if names := {**self.groups, **renamed}:
+            pairs = ", ".join(f"{key} AS {identifier(name)}" for key, name in names.items())
+            query = sql(f"SELECT * RENAME ({pairs}) FROM (\n", query, "\n)")
         return render(query)
 
     def with_lines_where(self, *condition: Part) -> "PlanContext":

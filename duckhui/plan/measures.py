@@ -2,7 +2,7 @@
 
 from duckhui.engine.quoting import identifier
 from duckhui.errors import DataError, OptionError
-from duckhui.plan import counting
+from duckhui.plan import chance, counting
 from duckhui.plan.binder import columns_of
 from duckhui.plan.context import PlanContext
 from duckhui.plan.input import source
@@ -19,10 +19,10 @@ _RATIOS = {"lift", "bond", "all_confidence", "confidence", "utility_confidence"}
 
 
 def plan_score(context: PlanContext) -> str:
-    context.check_group_names(RESULT_COLUMNS | _SCORES | _RATIOS)
+    context.check_group_names(RESULT_COLUMNS | _SCORES | _RATIOS | chance.column_names(context))
     baskets, scopes = whole_scopes(context)
     items = number_items(context, baskets, scopes.scopes)
-    given, members, asked = _given_itemsets(context, items.items, scopes.scopes)
+    given, members, asked, passed = _given_itemsets(context, items.items, scopes.scopes)
     sets = step("measures.given_sets", members)
     basket_items = counting.basket_items(items.numbered_lines, sets)
     counts = counting.count(context, basket_items, sets, asked, with_members=True)
@@ -35,12 +35,21 @@ def plan_score(context: PlanContext) -> str:
     of_members = *counts, members, asked, postings
     facts = step("measures.member_facts", *of_members, label=label, label_join=label_join)
     covers = answer("covers", step("measures.covered", basket_items, postings, facts))
-    inputs = *scopes, *counts, baskets, given, facts, covers
-    return context.finish("measures.score_result", *inputs, member_labels=labels)
+    scores = step("measures.scores", *scopes, *counts, baskets, given, sets, facts, covers)
+    return context.finish(
+        "measures.score_result",
+        weighed=chance.weigh(context, scopes.scopes, items, scores),
+        chance=chance.columns(context),
+        passed="".join(f", {key}" for key in passed),
+        member_labels=labels,
+        renamed=passed,
+    )
 
 
-def _given_itemsets(context: PlanContext, items: Step, scopes: Step) -> tuple[Step, Step, Step]:
-    """The itemsets to score, their members, and the groups to score each in."""
+def _given_itemsets(
+    context: PlanContext, items: Step, scopes: Step
+) -> tuple[Step, Step, Step, dict[str, str]]:
+    """The itemsets to score, their members, the groups to score each in, and the columns to pass on."""
     relation = source.relation("itemsets", context.request.itemsets)
     columns = columns_of(context.binder, f"SELECT * FROM {relation}")
     column = find_column("itemset", columns)
@@ -49,13 +58,20 @@ def _given_itemsets(context: PlanContext, items: Step, scopes: Step) -> tuple[St
     if not columns[column].endswith("]"):
         raise DataError(f"The column 'itemset' must be a list of items, not {columns[column]}.")
     groups = {key: name for key, name in context.groups.items() if find_column(name, columns)}
-    selected = "".join(f"{identifier(name)} AS {key}, " for key, name in groups.items())
-    given = step("measures.given", relation=relation, given_groups=selected)
+    computed = (
+        RESULT_COLUMNS | _SCORES | {"lift", "bond", "all_confidence"} | chance.column_names(context)
+    )
+    computed -= set() if context.request.label else {"labels"}
+    computed |= {name.strip().casefold() for name in groups.values()}
+    others = [name for name in columns if name.strip().casefold() not in computed]
+    passed = {f"passed_{number}": name for number, name in enumerate(others, start=1)}
+    selected = "".join(f"{identifier(name)} AS {key}, " for key, name in (groups | passed).items())
+    given = step("measures.given", relation=relation, given_columns=selected)
     is_item = member_is_item(columns[column].rpartition("[")[0], context.naming)
     keys = (key + context.collate(key) for key in groups)
     in_own_group = "".join(f" AND given.{key} IS NOT DISTINCT FROM own.{key}" for key in keys)
     members = step("measures.members", given, items, member_is_item=is_item)
-    return given, members, step("measures.asked", given, scopes, in_own_group=in_own_group)
+    return given, members, step("measures.asked", given, scopes, in_own_group=in_own_group), passed
 
 
 def plan_baskets(context: PlanContext) -> str:
@@ -70,7 +86,9 @@ def plan_baskets(context: PlanContext) -> str:
 
 
 def plan_rules(context: PlanContext) -> str:
-    context.check_group_names(RESULT_COLUMNS | _RATIOS | {"antecedent", "consequent"})
+    context.check_group_names(
+        RESULT_COLUMNS | _RATIOS | {"antecedent", "consequent"} | chance.column_names(context)
+    )
     request, (baskets, scopes) = context.request, whole_scopes(context)
     items = number_items(context, baskets, scopes.scopes)
     found = find(context, scopes, items)
@@ -89,7 +107,9 @@ def plan_rules(context: PlanContext) -> str:
     )
     return context.finish(
         "measures.rules_result",
-        *(*scopes, rules, items.dictionary),
+        *(*scopes, items.dictionary),
+        rules=chance.weigh(context, scopes.scopes, items, rules, "consequent"),
+        chance=chance.columns(context),
         consequent_label=", item_labels[rule.consequent] AS consequent_label" * bool(request.label),
         within_max_results=within_max_results(context, rules),
     )

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from duckhui.plan import search, thui
+from duckhui.plan import chance, search, thui
 from duckhui.plan.context import PlanContext
 from duckhui.plan.input.reading import with_decimals_by_type
 from duckhui.plan.items import Items, may_drop_items, number_items, numbered_by
@@ -27,7 +27,7 @@ def plan_mine(context: PlanContext) -> str:
 
 
 def plan_windows(context: PlanContext) -> str:
-    context.check_group_names(RESULT_COLUMNS | WINDOW_COLUMNS)
+    context.check_group_names(RESULT_COLUMNS | WINDOW_COLUMNS | chance.window_column_names(context))
     baskets, _, scopes = window_scopes(context)
     return _mine_scopes(context, baskets, scopes)
 
@@ -36,16 +36,20 @@ def find(context: PlanContext, scopes: Scopes, items: Items) -> Step:
     """Each scope's itemsets, by the request's algorithm: scope, items as numbers, units, support."""
     if context.request.algorithm in thui.ALGORITHMS:
         return thui.find(context, scopes, items)
+    if context.request.wants_bundles:
+        return chance.bundles(context, scopes.scopes, items)
     return search.answer("found", search.call(context, scopes.scopes, items))
 
 
 def _mine_scopes(context: PlanContext, baskets: Step, scopes: Scopes) -> str:
-    is_thui = context.request.algorithm in thui.ALGORITHMS
-    if search.takes_item_keys(context) and not is_thui and not may_drop_items(context):
+    is_plain = (
+        context.request.algorithm not in thui.ALGORITHMS and not context.request.wants_bundles
+    )
+    if search.takes_item_keys(context) and is_plain and not may_drop_items(context):
         lines = context.step("search.basket_lines", baskets).materialized_if(False)
         return _mine(context, scopes.scopes, lines)
     items = number_items(context, baskets, scopes.scopes)
-    if is_thui:
+    if not is_plain:
         return result(context, find(context, scopes, items), scopes.scopes, items.dictionary)
     return _mine(context, scopes.scopes, items)
 
@@ -67,6 +71,8 @@ def result(context: PlanContext, found: Step, scopes: Step | None, dictionary: S
         total = sql("(SELECT any_value(total) AS total FROM ", scopes, ")")
         rows = sql(found, " CROSS JOIN ", total, " CROSS JOIN ", context.scale)
     ending: Part = _BEST_FIRST if request.top_k else ""
+    if request.wants_bundles:
+        ending = "ORDER BY scope ASC, place ASC"
     if request.algorithm in thui.ALGORITHMS:
         ending = sql("WHERE ", search.within_max_results(context, found))
     return context.finish(
@@ -76,5 +82,6 @@ def result(context: PlanContext, found: Step, scopes: Step | None, dictionary: S
         found=context.load("search.with_dictionary", dictionary, found=rows)
         if dictionary
         else rows,
+        measures=chance.window_columns(context),
         ending=ending,
     )

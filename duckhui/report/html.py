@@ -27,7 +27,7 @@ p {{ color: #555 }}
 <p><code>{settings}</code></p>
 {chart}
 <table>{rows}</table>
-<p>{note} Bundles overlap, so their utilities must not be added up.</p>
+<p>{note}</p>
 </html>
 """
 

@@ -53,8 +53,12 @@ def _number(column: str, value: float | Decimal) -> str:
     if column in _PERCENTS:
         return f"{value:.2%}"
     if isinstance(value, int):
-        return f"{value:,}" if "utility" in column or column == "support" else str(value)
-    if column == "lift":
+        return (
+            f"{value:,}"
+            if "utility" in column or column in ("support", "customers")
+            else str(value)
+        )
+    if column in ("lift", "adjusted_lift"):
         return f"{value:.3g}" if value >= 1e6 else f"{value:,.1f}"
     return f"{value:,.2f}" if value == 0 or abs(float(value)) >= 0.1 else f"{float(value):.3g}"
 

@@ -54,7 +54,9 @@ class Request:
         checks.fraction, "Be in this fraction of the baskets of the commonest member."
     )
     kind: str = _option(
-        checks.choice("all", "closed", "maximal"), "Which itemsets: all, closed or maximal.", "all"
+        checks.choice("all", "closed", "maximal", "bundles"),
+        "Which itemsets: all, closed, maximal or, in windows, bundles.",
+        "all",
     )
     algorithm: str = _option(
         checks.choice("auto", "coui", "thui", "two_phase"), "auto, coui, thui or two_phase.", "auto"
@@ -63,6 +65,18 @@ class Request:
         checks.count, "More rows than this is an error.", DEFAULT_MAX_RESULTS
     )
     timeout: Fraction | None = _option(checks.amount, "More seconds than this is an error.")
+
+    min_adjusted_lift: Fraction = _option(
+        checks.amount,
+        "A bundle, and each pair in it, sells this many times as often as chance.",
+        Fraction(3, 2),
+    )
+    significance: Fraction = _option(
+        checks.fraction, "The chance that pure noise gives any bundle.", Fraction(1, 20)
+    )
+    max_overlap: int = _option(checks.whole, "Two bundles share at most this many items.", 0)
+    customer: str | None = _option(checks.text, "The column or expression that names the buyer.")
+    min_customers: int = _option(checks.count, "A bundle has this many buyers, with customer.", 5)
 
     itemsets: str = _option(checks.text, "A relation with a column `itemset`.")
     itemset: tuple[ItemName, ...] = _option(checks.items, "The items that a basket must hold.", ())
@@ -90,8 +104,15 @@ class Request:
     @property
     def roles(self) -> dict[str, str]:
         """Each column that the plan works with, and the user's text for it."""
-        texts = {role: getattr(self, role) for role in ("basket", "item", "utility", "ts", "label")}
+        texts = {
+            role: getattr(self, role)
+            for role in ("basket", "item", "utility", "ts", "label", "customer")
+        }
         return {role: text for role, text in texts.items() if text} | self.groups
+
+    @property
+    def wants_bundles(self) -> bool:
+        return self.function == "hui_bundles" or self.kind == "bundles"
 
     @property
     def lengths(self) -> tuple[int, int]:
@@ -160,7 +181,10 @@ _SEARCH = (
     *("min_length", "max_length", "containing", "min_lift", "min_bond", "min_all_confidence"),
     *("kind", "algorithm", "max_results", "timeout"),
 )
-_WINDOWS = (*_INPUT, "ts", "slide", "width", *_SEARCH)
+_OF_BUNDLES = ("min_adjusted_lift", "significance", "max_overlap", "customer", "min_customers")
+_SLIDING = (*_INPUT, "ts", "slide", "width", *_SEARCH)
+_WINDOWS = (*_SLIDING, *_OF_BUNDLES)
+_NOT_FOR_BUNDLES = ("min_lift", "min_bond", "min_all_confidence", "kind", "algorithm")
 
 
 def _without(names: Iterable[str], *unwanted: str) -> tuple[str, ...]:
@@ -168,14 +192,19 @@ def _without(names: Iterable[str], *unwanted: str) -> tuple[str, ...]:
 
 
 FUNCTIONS = {
+    "hui_bundles": Function(
+        ("source",), (*_INPUT, *_without(_SEARCH, *_NOT_FOR_BUNDLES), *_OF_BUNDLES)
+    ),
     "hui_mine": Function(("source",), (*_INPUT, *_SEARCH)),
-    "hui_score": Function(("source", "itemsets"), _INPUT),
+    "hui_score": Function(("source", "itemsets"), (*_INPUT, "customer")),
     "hui_baskets": Function(("source", "itemset"), _without(_INPUT, "label")),
-    "hui_rules": Function(("source",), (*_INPUT, *_SEARCH, "antecedent", "min_confidence")),
+    "hui_rules": Function(
+        ("source",), (*_INPUT, *_SEARCH, "antecedent", "min_confidence", "customer")
+    ),
     "hui_windows": Function(("source",), _WINDOWS),
     "hui_changes": Function(("source",), _WINDOWS),
-    "hui_filter": Function(("source",), _WINDOWS),
-    "hui_candidates": Function(("source",), _WINDOWS),
+    "hui_filter": Function(("source",), _SLIDING),
+    "hui_candidates": Function(("source",), _SLIDING),
     "hui_create_stream": Function(("name", "source"), _WINDOWS),
     "hui_create_index": Function(("name", "source"), _without(_INPUT, "group_by")),
     "hui_mine_index": Function(("name",), _without((*_INPUT, *_SEARCH), "group_by", "algorithm")),
@@ -199,8 +228,32 @@ def make_request(function: str, arguments: Mapping[str, Any]) -> Request:
         if not values.get(name):
             raise OptionError(f"{function} needs its argument {name}. {OPTIONS[name].help}")
     request = Request(function, **values)
+    if "significance" in keywords or request.wants_bundles:
+        request = _with_bundle_defaults(request, keywords)
     _check_together(request, keywords)
     return request
+
+
+def _with_bundle_defaults(request: Request, keywords: tuple[str, ...]) -> Request:
+    given = request.arguments()
+    if not request.wants_bundles:
+        for name in given.keys() & set(_OF_BUNDLES):
+            raise OptionError(f"{name} is for bundles: add kind := 'bundles', or leave it out.")
+        return request
+    if "significance" not in keywords:
+        raise OptionError("kind := 'bundles' is for windows, changes and streams: use hui_bundles.")
+    if "min_customers" in given and not request.customer:
+        raise OptionError("min_customers needs customer, the column that names the buyer.")
+    if 1 in (request.min_length, request.max_length):
+        raise OptionError("A bundle has two items or more: raise min_length and max_length.")
+    longest = max(4, request.min_length or 0, len(request.containing))
+    defaults: dict[str, Any] = {
+        "top_k": 20,
+        "min_length": 2,
+        "max_length": longest,
+        "min_support": Fraction(5),
+    }
+    return dataclasses.replace(request, **(defaults | given))
 
 
 def checked(name: str, check: checks.Check, value: Any) -> Any:

@@ -107,6 +107,13 @@ def count(value: Any) -> int:
     return min(int(number), _LARGEST_COUNT)
 
 
+def whole(value: Any) -> int:
+    number = _number(
+        value, "a whole number", lambda number: number >= 0 and number.denominator == 1
+    )
+    return min(int(number), _LARGEST_COUNT)
+
+
 def count_or_fraction(value: Any) -> Fraction:
     wanted = "a whole number of baskets, or a fraction of them between 0 and 1"
     number = _number(value, wanted, lambda n: n > 0 and (n < 1 or n.denominator == 1))

@@ -1,6 +1,7 @@
 """The limits that a running job must keep, and its progress."""
 
 import contextlib
+import copy
 import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -53,12 +54,19 @@ class Budget:
         self._done = 0.0
         self._found = 0
         self._has_advised = False
+        self._is_part = False
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self._line.clear()
+
+    def for_part(self, threads: int) -> Self:
+        """For searches that serve this job. It stops them, and reports and counts rows itself."""
+        part = copy.copy(self)
+        part.threads, part.max_results, part._is_part = threads, DEFAULT_MAX_RESULTS, True
+        return part
 
     def check(self) -> None:
         """Raise if the job must stop."""
@@ -100,6 +108,8 @@ class Budget:
         self._done += fraction * self.portion
 
     def report(self) -> None:
+        if self._is_part:
+            return
         if self.explain and not self._has_advised and time.time() - self.started > _PATIENT_SECONDS:
             self._has_advised = True
             self._line.clear()

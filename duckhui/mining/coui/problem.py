@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from duckhui.mining.baskets import Baskets
 from duckhui.mining.constraints import Constraints
 from duckhui.mining.helpers import Array, record
+from duckhui.mining.postings import NO_POSTINGS, Postings
 
 # Baskets [first, stop), which are mined together: all the data, or a group or a window of it.
 SCOPE = record(
@@ -56,6 +57,7 @@ class Problem(NamedTuple):
     # From the objectives in use.
     has_dominance: bool
     needs_postings: bool
+    pairs: Postings = NO_POSTINGS  # for `objectives/pair_rule.py`
     # These choose between exact ways. No result depends on them.
     easy_work: int = 0  # A scope is hard once it has read this many entries for each of its lines.
     long_row: int = 0  # Only rows of this many entries repay a new order and their witnesses.

@@ -18,6 +18,7 @@ from duckhui.mining.helpers import Array
 from duckhui.mining.itemsets import Itemsets
 from duckhui.mining.objectives import Shortcut
 from duckhui.mining.pool import WorkerPool
+from duckhui.mining.postings import NO_POSTINGS, Postings
 from duckhui.runtime.budget import Budget
 
 _BURST = 1_000_000  # entries; a few milliseconds, after which another thread is worth waking
@@ -37,6 +38,7 @@ def mine(
     budget: Budget,
     codes: Array | None = None,
     item_range: ItemRange = WHOLE,
+    pairs: Postings = NO_POSTINGS,
 ) -> Itemsets:
     """The wanted itemsets of each scope that hold all the `required` items.
 
@@ -55,6 +57,7 @@ def mine(
         item_range,
         Shortcut.DOMINANCE in objectives.shortcuts(constraints),
         any(each.needs_postings for each in objectives.in_use(constraints)),
+        pairs,
         _EASY_WORK if constraints.top_k else 8 * _EASY_WORK,
         _LONG_ROW,
     )

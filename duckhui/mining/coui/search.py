@@ -26,7 +26,9 @@ _CROWD = 32  # transactions
 def run_burst(problem: Problem, space: Workspace, work: int) -> int:
     """Search until about `work` entries have been read. A later call carries on."""
     stack, state, constraints = space.stack, space.state[0], problem.constraints
-    context = Context(constraints, state, space.root.items, space.root.postings, space.cover)
+    context = Context(
+        constraints, state, space.root.items, space.root.postings, space.cover, problem.pairs
+    )
     while True:
         scope = problem.scopes[state.scope]
         if state.depth >= 0:  # Threads pass their thresholds to each other through the scope.

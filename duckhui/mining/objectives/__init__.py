@@ -12,13 +12,25 @@ from duckhui.mining.objectives.bond import BOND
 from duckhui.mining.objectives.interface import Objective, Shortcut
 from duckhui.mining.objectives.item_range import ITEM_RANGE
 from duckhui.mining.objectives.lift import LIFT
+from duckhui.mining.objectives.pair_rule import PAIR_RULE
 from duckhui.mining.objectives.rules import RULES
 from duckhui.mining.objectives.utility import KIND, MAX_LENGTH, TOP_K, UTILITY
 
 __all__ = ["OBJECTIVES", "Shortcut", "accepts", "blocker", "in_use", "may_extend", "shortcuts"]
 
 # The cheapest tests come first.
-OBJECTIVES = (UTILITY, MAX_LENGTH, TOP_K, KIND, ITEM_RANGE, LIFT, ALL_CONFIDENCE, BOND, RULES)
+OBJECTIVES = (
+    UTILITY,
+    PAIR_RULE,
+    MAX_LENGTH,
+    TOP_K,
+    KIND,
+    ITEM_RANGE,
+    LIFT,
+    ALL_CONFIDENCE,
+    BOND,
+    RULES,
+)
 
 Test = Callable[..., bool]
 

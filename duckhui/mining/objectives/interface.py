@@ -33,6 +33,7 @@ class Context(NamedTuple):
     items: Array  # by rank: `number`, `support` and `required`
     postings: Postings  # only if an objective `needs_postings`
     cover: Cover
+    pairs: Postings  # by item number: the larger numbers that it may go with
 
 
 class Itemset(NamedTuple):

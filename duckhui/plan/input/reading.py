@@ -105,7 +105,9 @@ def _scale(request: Request, units: Units, rows: Step, least_decimals: int) -> S
 def _find_collations(
     request: Request, binder: Binder, relation: str, roles: dict[str, Expression], types: Columns
 ) -> dict[str, str]:
-    own = {key: types[key] for key in ("basket", "item", *request.groups)}
+    own = {
+        key: types[key] for key in ("basket", "item", "customer", *request.groups) if key in types
+    }
     are_columns = all(roles[key].column for key in own)
     if are_columns and source.is_file(request.source) and not binder.settings.default_collation:
         return {}

@@ -1,6 +1,7 @@
 """The tables of a stream, and the views that people and BI tools read."""
 
 from duckhui.engine.quoting import identifier, literal
+from duckhui.plan import chance
 from duckhui.plan.changes import CHANGE_COLUMNS
 from duckhui.plan.context import PlanContext
 from duckhui.plan.mine import RESULT_COLUMNS
@@ -32,7 +33,10 @@ def column_comments(prefix: str) -> str:
 
 
 def create_layout(transaction: RefreshTransaction, stored: Stored, context: PlanContext) -> None:
-    context.check_group_names(RESULT_COLUMNS | WINDOW_COLUMNS | CHANGE_COLUMNS | _OWN_COLUMNS)
+    of_chance = sorted(chance.window_column_names(context))
+    context.check_group_names(
+        RESULT_COLUMNS | WINDOW_COLUMNS | CHANGE_COLUMNS | _OWN_COLUMNS | {*of_chance}
+    )
     by_count, labelled = context.counts_baskets, bool(context.request.label)
     groups = "".join(f"{key} {context.types[key]}, " for key in context.groups)
     ts_type = context.types.get("ts", "BIGINT")
@@ -43,6 +47,7 @@ def create_layout(transaction: RefreshTransaction, stored: Stored, context: Plan
         bound_type="BIGINT" if by_count else calendar_of(context).bound_type,
         ts_type=ts_type,
         group_columns=groups,
+        chance_columns="".join(f", {name} DOUBLE" for name in of_chance),
         period_columns=groups * by_count,
         landmark_columns=f"{groups}basket VARCHAR"
         if by_count
@@ -55,6 +60,7 @@ def create_layout(transaction: RefreshTransaction, stored: Stored, context: Plan
         each_period=context.each_group * by_count,
         keep_empty="" if context.groups else "LEFT",
         utility_type=context.units.result_type,
+        chance_list="".join(f"{name}, " for name in of_chance),
         label_list="labels," * labelled,
         label="unnest(labels) AS label," * labelled,
     )

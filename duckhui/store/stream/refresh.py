@@ -3,6 +3,8 @@
 from dataclasses import replace
 
 from duckhui.errors import StoreError
+from duckhui.plan import chance
+from duckhui.plan.changes import measures
 from duckhui.plan.context import PlanContext
 from duckhui.plan.input import source
 from duckhui.plan.input.reading import with_rows
@@ -18,7 +20,7 @@ from duckhui.store.stream import by_partition, counts, spellings, thui
 from duckhui.store.stream.detection import ChangeDetection, CountDetection, TimeDetection
 from duckhui.store.stream.history import History
 from duckhui.store.stream.layout import create_layout
-from duckhui.store.stream.search import Snapshot, mine_afresh
+from duckhui.store.stream.search import Snapshot, items_to_search, mine_afresh
 from duckhui.store.transaction import RefreshTransaction, Report
 
 _PARTITION_STATE = ("_counts", "_floors", "_leaders", "_pair_twus", "_paired")
@@ -154,7 +156,8 @@ class _Update:
         self._run("delete_windows", table="_results", windows=self._changed)
         counted = counts.count(snapshot, mined)
         stored_counts = snapshot.step("stored_counts", *counted)
-        itemsets = self._run("new_results", *counted, stored_counts, mined=mined)
+        slots = {"mined": mined, "beyond_chance": chance.window_columns(self._context)}
+        itemsets = self._run("new_results", *counted, stored_counts, **slots)
         self._replace_changes()
         newest_digests = self._step("newest_digests", each_group=self._context.each_group)
         newest = transaction.table(newest_digests.sql)
@@ -178,8 +181,20 @@ class _Update:
         compared = keep(context.step("changes.compared", results, **slots))
         unlisted = counts.count(snapshot, keep(step("changes.unlisted", compared)))
         changes = step("changes.changes", compared, counts.totals(snapshot, unlisted))
+        if context.request.wants_bundles:
+            changes = self._weigh(keep(changes))
         self._run("delete_windows", table="_changes", windows=windows)
-        self._run("new_changes", changes, measures=context.load("changes.measures"))
+        self._run("new_changes", changes=changes, measures=measures(context))
+
+    def _weigh(self, changes: Step) -> Step:
+        """Against chance, which needs every line of their windows."""
+        snapshot = self._snapshot.of_scopes(
+            self._signed.where("scope IN (SELECT scope FROM ", changes, ")")
+        )
+        items = items_to_search(snapshot, snapshot.step("scope_digests"))
+        searched = self._step("searched_changes", changes=changes, items=items.items)
+        weighed = chance.weigh(self._context, snapshot.scopes.scopes, items, searched)
+        return self._step("own_changes", weighed=weighed)
 
     def name_itemsets(self) -> None:
         if labelled := self._context.request.label:

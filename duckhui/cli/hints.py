@@ -1,0 +1,50 @@
+"""Sentences on what a result means, where its rows alone would leave the reader at a loss."""
+
+from typing import Any
+
+from duckdb import DuckDBPyConnection, DuckDBPyRelation
+
+import duckhui
+from duckhui.request import FUNCTIONS, make_request
+
+# In fewer baskets, selling 1.5 times as often as chance is no sign of anything.
+_TELLING_SUPPORT = 30
+_ROWS_COMPARED = range(5, 21)
+
+
+def why_no_bundles(con: DuckDBPyConnection, sales: str, options: dict[str, Any]) -> str:
+    given = {name: options[name] for name in FUNCTIONS["hui_bundles"].keywords if name in options}
+    request = make_request("hui_bundles", {"source": sales, **given})
+    of_input = {name: given[name] for name in FUNCTIONS["hui_baskets"].keywords if name in given}
+    pairs = {"min_length": 2, "max_length": 2, "min_support": _TELLING_SUPPORT, "top_k": 1}
+    if not duckhui.mine(sales, con=con, **of_input, **pairs).fetchall():
+        return (
+            "No bundles: there are too few baskets to tell one from chance, as no two items are "
+            f"together in {_TELLING_SUPPORT}. Use a longer period, or product types for --item."
+        )
+    narrowed = (
+        given.keys() - {*FUNCTIONS["hui_score"].keywords, "top_k", "timeout"} or request.customer
+    )
+    return (
+        f"No bundles: nothing {'that these flags allow ' * bool(narrowed)}clearly sells together "
+        f"{float(request.min_adjusted_lift):g} times as often as chance."
+    )
+
+
+def of_near_copies(best_first: DuckDBPyRelation, options: dict[str, Any]) -> str:
+    """Empty, unless most rows have half of their items in a better row."""
+    rows = best_first.project("itemset").limit(_ROWS_COMPARED[-1]).fetchall()
+    itemsets = [set(map(repr, itemset)) for (itemset,) in rows]
+    if len(itemsets) not in _ROWS_COMPARED or "containing" in options:
+        return ""
+    copies = sum(
+        any(2 * len(itemset & better) >= len(itemset) for better in itemsets[:place])
+        for place, itemset in enumerate(itemsets)
+    )
+    if set.intersection(*itemsets):
+        finding = "all share one item"
+    elif 2 * copies > len(itemsets):
+        finding = "are mostly near-copies of each other"
+    else:
+        return ""
+    return f"The best rows {finding}. For distinct ones that beat chance, run: duckhui bundles"

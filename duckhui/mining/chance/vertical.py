@@ -1,0 +1,199 @@
+"""One scope's baskets by item and by size class, for counting any itemset in each class.
+
+Items get local ids, so that a scope costs time by its own size and not by the catalogue's.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from duckhui.mining.baskets import Baskets
+from duckhui.mining.helpers import Array, helper, record, signed, unsigned
+from duckhui.mining.jit import count_ones
+from duckhui.mining.postings import Postings, holds
+
+FACTS = record(first=np.int64, stop=np.int64, item_count=np.int64, words=np.int64)
+ITEM = record(number=np.int64, support=np.int64, bitmap=np.int64)  # its first word, or -1
+SIZE_CLASS = record(
+    baskets=np.int64,
+    longest=np.int64,
+    first_word=np.int64,  # Its baskets have the positions from 64 times this on.
+    next_position=np.int64,
+    spread=np.float64,  # the sum over all items of p (1 - p)
+)
+_SPARSEST = 4  # words of a bitmap, for each basket that holds its item
+
+
+@helper
+def size_class(size: int) -> int:
+    """Twice the binary logarithm, rounded down: 1, 2, 3, 4 to 5, 6 to 7, 8 to 11 and so on."""
+    square, bits = size * size, 0
+    while square >> (bits + 1):
+        bits += 1
+    return bits
+
+
+class Vertical(NamedTuple):
+    facts: Array  # one FACTS
+    local: Array  # int64 by item number: its local id plus one, or zero
+    items: Array  # ITEM by local id
+    classes: Array  # SIZE_CLASS
+    supports: Array  # int64 by local id and class
+    baskets: Array  # int64 by position, or -1
+    postings: Postings  # of positions
+    units: Array  # int64, beside the postings
+    bitmaps: Array  # uint64
+
+    @classmethod
+    def empty(cls, baskets: Baskets, firsts: Array, stops: Array, item_count: int) -> "Vertical":
+        """With room for any of these scopes. Memory that is never written costs nothing."""
+        lines = int((baskets.starts[stops] - baskets.starts[firsts]).max(initial=0))
+        classes = size_class(int(np.diff(baskets.starts).max(initial=1))) + 1
+        items = min(item_count, lines)
+        return cls(
+            np.zeros(1, FACTS),
+            np.zeros(item_count, np.int64),
+            np.empty(items, ITEM),
+            np.zeros(classes, SIZE_CLASS),
+            np.empty((items, classes), np.int64),
+            np.empty(int((stops - firsts).max(initial=0)) + 64 * classes, np.int64),
+            Postings(np.empty(items + 1, np.int64), np.empty(lines, np.uint32)),
+            np.empty(lines, np.int64),
+            np.empty(_SPARSEST * lines, np.uint64),
+        )
+
+
+@helper
+def load(vertical: Vertical, baskets: Baskets, first: int, stop: int) -> None:
+    """Lay out the baskets [first, stop), unless they are there already."""
+    facts, classes, items = vertical.facts[0], vertical.classes, vertical.items
+    if facts.first == first and facts.stop == stop:
+        return
+    for item in range(facts.item_count):
+        vertical.local[items[item].number] = 0
+    for kind in range(len(classes)):
+        classes[kind].baskets = classes[kind].longest = 0
+    facts.first, facts.stop, facts.item_count, facts.words = first, stop, 0, 0
+    _count(vertical, baskets, facts)
+    for kind in range(len(classes)):
+        own, variance = classes[kind], 0
+        own.first_word, own.next_position = facts.words, 64 * facts.words
+        facts.words += (own.baskets + 63) >> 6
+        for item in range(facts.item_count):  # In integers, so that their order does not matter.
+            variance += vertical.supports[item, kind] * (
+                own.baskets - vertical.supports[item, kind]
+            )
+        own.spread = variance / max(own.baskets, 1) ** 2
+    for position in range(64 * facts.words):
+        vertical.baskets[position] = -1
+    for basket in range(first, stop):
+        own = classes[size_class(baskets.starts[basket + 1] - baskets.starts[basket])]
+        vertical.baskets[own.next_position] = basket
+        own.next_position += 1
+    _list_by_item(vertical, baskets, facts)
+
+
+@helper
+def _count(vertical: Vertical, baskets: Baskets, facts: Any) -> None:
+    for basket in range(facts.first, facts.stop):
+        size = baskets.starts[basket + 1] - baskets.starts[basket]
+        kind = size_class(size)
+        vertical.classes[kind].baskets += 1
+        vertical.classes[kind].longest = max(vertical.classes[kind].longest, size)
+        for line in range(baskets.starts[basket], baskets.starts[basket + 1]):
+            number = baskets.items[unsigned(line)]
+            if vertical.local[number] == 0:
+                new = vertical.items[facts.item_count]
+                new.number, new.support = number, 0
+                for each in range(len(vertical.classes)):
+                    vertical.supports[facts.item_count, each] = 0
+                facts.item_count += 1
+                vertical.local[number] = facts.item_count
+            item = unsigned(vertical.local[number] - 1)
+            vertical.items[item].support += 1
+            vertical.supports[item, kind] += 1
+
+
+@helper
+def _list_by_item(vertical: Vertical, baskets: Baskets, facts: Any) -> None:
+    starts, top, words = vertical.postings.starts, 0, 0
+    for item in range(facts.item_count):
+        own = vertical.items[item]
+        top += own.support
+        starts[item], own.bitmap = top, -1
+        if own.support * _SPARSEST >= facts.words:
+            own.bitmap = words
+            words += facts.words
+    starts[facts.item_count] = top
+    for word in range(words):
+        vertical.bitmaps[word] = 0
+    for position in range(64 * facts.words - 1, -1, -1):
+        basket = vertical.baskets[position]
+        if basket < 0:
+            continue
+        for line in range(baskets.starts[basket], baskets.starts[basket + 1]):
+            item = unsigned(vertical.local[baskets.items[unsigned(line)]] - 1)
+            starts[item] -= 1
+            vertical.postings.baskets[starts[item]] = position
+            vertical.units[starts[item]] = baskets.units[unsigned(line)]
+            bitmap = vertical.items[item].bitmap
+            if bitmap >= 0:
+                vertical.bitmaps[bitmap + (position >> 6)] |= np.uint64(1) << np.uint64(
+                    position & 63
+                )
+
+
+@helper
+def rarest_of(vertical: Vertical, members: Array) -> int:
+    rarest = members[0]
+    for index in range(1, len(members)):
+        if vertical.items[members[index]].support < vertical.items[rarest].support:
+            rarest = members[index]
+    return signed(rarest)
+
+
+@helper
+def holds_all(vertical: Vertical, members: Array, known: int, position: int) -> bool:
+    """Does the basket at this position, which holds the member `known`, hold the others too?"""
+    for index in range(len(members)):
+        item = members[index]
+        bitmap = vertical.items[item].bitmap
+        if bitmap >= 0:
+            if not vertical.bitmaps[bitmap + (position >> 6)] >> np.uint64(
+                position & 63
+            ) & np.uint64(1):
+                return False
+        elif item != known and not holds(vertical.postings, item, position):
+            return False
+    return True
+
+
+@helper
+def count_by_class(vertical: Vertical, members: Array, counts: Array) -> None:
+    """The baskets of each class that hold all these local ids."""
+    classes, rarest = vertical.classes, rarest_of(vertical, members)
+    place = vertical.postings.starts[rarest]
+    for kind in range(len(classes)):
+        own = count = vertical.supports[rarest, kind]
+        if len(members) > 1 and own > 0 and vertical.items[rarest].bitmap >= 0:
+            first = classes[kind].first_word
+            count = _count_bits(
+                vertical, members, first, first + ((classes[kind].baskets + 63) >> 6)
+            )
+        elif len(members) > 1:
+            count = 0
+            for at in range(place, place + own):
+                count += holds_all(vertical, members, rarest, signed(vertical.postings.baskets[at]))
+        counts[kind] = count
+        place += own
+
+
+@helper
+def _count_bits(vertical: Vertical, members: Array, first: int, stop: int) -> int:
+    count = 0
+    for word in range(first, stop):
+        bits = vertical.bitmaps[vertical.items[members[0]].bitmap + word]
+        for index in range(1, len(members)):
+            bits &= vertical.bitmaps[vertical.items[members[index]].bitmap + word]
+        count += count_ones(bits)
+    return count

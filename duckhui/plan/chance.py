@@ -1,0 +1,92 @@
+"""The steps that weigh itemsets against chance, and the plan for hui_bundles."""
+
+from duckhui.engine.quoting import limit_error
+from duckhui.plan.context import PlanContext
+from duckhui.plan.items import Items, number_items, required_numbers
+from duckhui.plan.scopes.baskets import whole_scopes
+from duckhui.plan.search import answer
+from duckhui.plan.steps import Part, Sql, Step, load, sql, step
+
+COLUMNS = {"expected_support", "adjusted_lift", "excess_utility", "p_value"}
+OF_BUYERS = {"customers", "top_customer_share"}
+_OF_BUNDLES = {
+    "itemset",
+    "utility",
+    "support",
+    "share",
+    "labels",
+    "item_utilities",
+    "top_basket_share",
+}
+
+_BYTES_PER_LINE = 200  # of memory_limit
+_NO_BUYERS = "[]::STRUCT(basket UINTEGER, customer BIGINT)[]"
+
+
+def column_names(context: PlanContext) -> set[str]:
+    return COLUMNS | OF_BUYERS if context.request.customer else COLUMNS
+
+
+def window_column_names(context: PlanContext) -> set[str]:
+    return {"adjusted_lift", "excess_utility"} if context.request.wants_bundles else set()
+
+
+def plan_bundles(context: PlanContext) -> str:
+    context.check_group_names(_OF_BUNDLES | column_names(context))
+    baskets, scopes = whole_scopes(context)
+    items = number_items(context, baskets, scopes.scopes)
+    found = bundles(context, scopes.scopes, items)
+    inputs = found, scopes.scopes, items.dictionary
+    return context.finish("chance.bundles_result", *inputs, columns=columns(context))
+
+
+def bundles(context: PlanContext, scopes: Step, items: Items) -> Step:
+    """As a search's answer, with each bundle's `place` in its scope and its measures."""
+    chosen = context.step(
+        "chance.chosen",
+        sales=_sales(context, items),
+        scope_list=load("search.scope_list", scopes=scopes),
+        required=required_numbers(context, items.items),
+    )
+    return answer("found", chosen)
+
+
+def weigh(
+    context: PlanContext, scopes: Step, items: Items, itemsets: Part, consequent: str = "0"
+) -> Step:
+    """A relation with scope, items and support, with the measures added.
+
+    `items` must be all of them. With a `consequent`, that is the only split.
+    """
+    asked = step("chance.asked", itemsets=itemsets)
+    slots = {"scopes": scopes, "sales": _sales(context, items), "consequent": consequent}
+    weighed = context.step("chance.weighed", asked, **slots)
+    return step("chance.with_chance", asked, answer("answers", weighed))
+
+
+def columns(context: PlanContext) -> Sql:
+    of_buyers = load("chance.of_buyers") if context.request.customer else ""
+    return load(
+        "chance.columns", beyond_chance=context.load("chance.beyond_chance"), of_buyers=of_buyers
+    )
+
+
+def window_columns(context: PlanContext) -> Part:
+    """What kind := 'bundles' adds to a window's row."""
+    return sql(", ", context.load("chance.beyond_chance")) if context.request.wants_bundles else ""
+
+
+def _sales(context: PlanContext, items: Items) -> Sql:
+    settings = context.binder.settings
+    buyers = step("chance.buyers", numbered_lines=items.numbered_lines)
+    return context.load(
+        "chance.sales",
+        items=items.items,
+        numbered_lines=items.numbered_lines,
+        buyer_list=load("chance.buyer_list", buyers) if context.request.customer else _NO_BUYERS,
+        most_lines=min(settings.memory_bytes // _BYTES_PER_LINE, 2**31 - 1),
+        too_large=limit_error(
+            f"The data is too large to weigh against chance within memory_limit ({settings.memory_limit}): "
+            "raise that, or use a part of the data."
+        ),
+    )

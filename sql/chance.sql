@@ -1,0 +1,74 @@
+-- name: buyers
+-- Each basket with the number of its customer. One without a customer is a buyer of its own.
+SELECT basket_id, dense_rank() OVER (ORDER BY customer ASC, CASE WHEN customer IS NULL THEN basket_id END ASC) AS buyer
+FROM (
+    SELECT basket_id, min(customer) AS customer
+    FROM $numbered_lines GROUP BY basket_id
+    HAVING CASE WHEN min(customer) <> max(customer) THEN error(concat(
+        '[HUI-DATA] One basket has lines of the customers ', min(customer)::VARCHAR, ' and ', max(customer)::VARCHAR,
+        ': if those are two baskets, name both columns in basket, as in (order_id, customer_id).')) ELSE true END
+)
+
+-- name: buyer_list
+-- Those rows, for a UDF.
+(SELECT list({basket: basket_id, customer: buyer}) FROM $buyers)
+
+-- name: sales
+-- The first arguments of both UDFs. Chance goes by the sizes of baskets, so they take every line.
+$job,
+(
+    SELECT list({basket: basket_id, item: item_id::INTEGER, units: units}) FROM $numbered_lines
+    WHERE CASE WHEN (SELECT sum(line_count) FROM $items) > $most_lines THEN error($too_large) ELSE true END
+),
+$buyer_list
+
+-- name: chosen materialized
+-- One row: the answer of the UDF that chooses each scope's bundles.
+SELECT _hui_bundles($sales, $scope_list, $required, $start_time) AS answer
+
+-- name: asked materialized
+-- The itemsets to weigh, numbered.
+SELECT *, row_number() OVER () AS asked_id FROM $itemsets
+
+-- name: weighed materialized
+-- One row: the answer of the UDF that weighs them.
+SELECT _hui_chance(
+    $sales,
+    (
+        SELECT list({
+            asked_id: asked_id, first_basket: first_basket, end_basket: first_basket + basket_count,
+            items: list_sort(items, 'ASC'), support: support, consequent: consequent
+        } ORDER BY scope ASC)
+        FROM (SELECT asked_id, scope, items, support, $consequent AS consequent FROM $asked) JOIN $scopes USING (scope)
+    ),
+    $start_time
+) AS answer
+
+-- name: with_chance
+-- The itemsets with their expected support, p-value and buyers. A window without baskets has no scope, and no answer.
+SELECT * EXCLUDE (asked_id, top_basket_units) REPLACE (
+    CASE WHEN len(items) > 1 THEN expected END AS expected, CASE WHEN len(items) > 1 THEN p_value END AS p_value
+)
+FROM $asked LEFT JOIN $answers USING (asked_id)
+
+-- name: beyond_chance
+-- Two columns, from `expected`, `support` and `units`.
+CASE WHEN expected > 0 THEN support / expected END AS adjusted_lift,
+    CASE WHEN support > 0 THEN (@utility(units))::DOUBLE * (1 - expected / support) END AS excess_utility
+
+-- name: columns
+-- The measures against chance, and those of the buyers if there is a customer.
+expected AS expected_support, $beyond_chance, p_value $of_buyers
+
+-- name: of_buyers
+-- Those of the buyers.
+, customers, CASE WHEN support > 0 THEN top_customer_baskets::DOUBLE / support END AS top_customer_share
+
+-- name: bundles_result
+-- The rows of hui_bundles.
+SELECT $groups list_transform(items, lambda id: item_values[id]) AS itemset, @utility(units) AS utility, support,
+    CASE WHEN total > 0 THEN units::DOUBLE / total END AS share, $columns,
+    list_transform(member_units, lambda own: @utility(own)) AS item_utilities,
+    top_basket_units::DOUBLE / units AS top_basket_share @labels(items)
+FROM $found JOIN $scopes USING (scope) CROSS JOIN $scale @join_in_order($dictionary ON true)
+ORDER BY scope ASC, place ASC
