@@ -2,6 +2,7 @@
 
 import csv
 import importlib.metadata
+import itertools
 import json
 import os
 import shutil
@@ -299,6 +300,7 @@ def test_charts_take_frames(to_frame):
     weeks = {"ts": "sold_at", "slide": "1 week", "width": "1 week"}
     for chart, result in (
         (duckhui.charts.bundles, duckhui.score(SALES, [["Coffee", "Milk"]], **columns)),
+        (duckhui.charts.excess, duckhui.score(SALES, [["Coffee", "Milk"], ["Jam"]], **columns)),
         (duckhui.charts.windows, duckhui.windows(SALES, top_k=2, **columns, **weeks)),
         (duckhui.charts.rules, duckhui.rules(SALES, top_k=2, **columns)),
     ):
@@ -307,3 +309,48 @@ def test_charts_take_frames(to_frame):
 
 def test_version(run):
     assert run("--version").out == f"duckhui {importlib.metadata.version('duckhui')}\n"
+
+
+def write_baskets(baskets):
+    lines = (f"{number},{item},2\n" for number, basket in enumerate(baskets) for item in basket)
+    Path("baskets.csv").write_text("basket,item,utility\n" + "".join(lines))
+
+
+EVERY_PAIR = [*itertools.combinations("abcdefghijkl", 2)] * 30
+
+
+def test_bundles(run):
+    write_baskets(EVERY_PAIR + [("a", "b")] * 90)
+    output = run("bundles", "baskets.csv", "--max-overlap", 0)
+    assert [line.split() for line in output.out.splitlines()] == [
+        ["itemset", "earns", "utility", "support", "share", "adjusted_lift", "excess_utility"],
+        ["a", "240", "480", "120", "5.80%", "2.3", "269.32"],
+        ["+", "b", "240"],
+    ]
+    run("bundles", "baskets.csv", "-o", "report.html")
+    report = Path("report.html").read_text("utf-8")
+    assert "beyond chance" in report and "must not be added up" not in report
+    windows = run("windows", "baskets.csv", "--slide", 5000, "--width", 5000, "--kind", "bundles")
+    assert (windows.err, windows.out.split()[-1]) == ("", "269.32")
+
+
+def test_no_bundles_come_with_the_reason(run):
+    assert "too few baskets" in run("bundles", "sales.csv", *COLUMNS).err
+    write_baskets(EVERY_PAIR)
+    output = run("bundles", "baskets.csv", "--format", "json")
+    assert "nothing clearly sells together 1.5 times as often as chance" in output.err
+    assert json.loads(output.out) == []
+
+
+@pytest.mark.parametrize(
+    ("baskets", "hint"),
+    [
+        ([("milk", other) for other in "abcdef"], "all share one item"),
+        (["abcde", "xy"], "near-copies"),
+        (["ab", "cd", "ef", "gh", "ij", "kl"], None),
+    ],
+)
+def test_mine_points_to_bundles(run, baskets, hint):
+    write_baskets(baskets * 2)
+    notes = run("mine", "baskets.csv").err.splitlines()[1:]
+    assert [hint in note and "duckhui bundles" in note for note in notes] == [True] * bool(hint)

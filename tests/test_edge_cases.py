@@ -71,6 +71,16 @@ class TestOneLongBasket:
             (SIXTY[:58] + SIXTY[59:], 59),
         ]
 
+    @pytest.mark.parametrize("length", [4, 2000])
+    def test_top_k_of_two_thousand_items(self, con, length):
+        lines = (
+            "(SELECT basket, item, item AS utility FROM range(3) b(basket), range(1, 2001) i(item))"
+        )
+        rows = shop.mined(con, source=lines, top_k=2, max_length=length, timeout=60)
+        best = tuple(range(2001 - length, 2001))
+        second = (1996, *best[1:]) if length == 4 else best[1:]
+        assert rows == [(each, 3 * sum(each), 3) for each in (best, second)]
+
     def test_top_k_of_one_length(self, con):
         rows = self.mined(con, dict.fromkeys(SIXTY, 1), top_k=2, max_length=30)
         assert rows == [(SIXTY[:30], 30), (SIXTY[:29] + SIXTY[30:31], 30)]
@@ -95,6 +105,21 @@ class TestOneLongBasket:
     def test_maximal_with_losses(self, con):
         basket = dict.fromkeys(SIXTY, -1) | {"a": 100}
         assert self.mined(con, basket, min_utility=1, kind="maximal") == [([*SIXTY, "a"], 40)]
+
+
+def test_sampling_refuses_only_what_is_too_many(con, compiled, monkeypatch):
+    """Each basket lacks one item, so every itemset but the whole is closed."""
+    monkeypatch.setattr("duckhui.mining.coui.explosion._SECONDS_BEFORE_SAMPLING", 0.04)
+
+    def closed(items, max_results):
+        pairs = f"range({items}) b(basket), range({items}) i(item)"
+        lines = f"(SELECT basket, item, 1 utility FROM {pairs} WHERE basket <> item)"
+        options = {"kind": "closed", "min_utility": 1, "max_results": max_results, "timeout": 20}
+        return con.execute("SELECT count(*) " + shop.call("hui_mine", lines, **options)).fetchall()
+
+    assert closed(20, 2**20 - 2) == [(2**20 - 2,)]
+    with pytest.raises(duckdb.Error, match="more than 1,000,000,000 rows"):
+        closed(60, 10**9)
 
 
 def test_max_results_is_exact_and_counts_all_groups(con):

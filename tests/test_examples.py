@@ -17,7 +17,7 @@ ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples"
 PRINTS = {
     "category_rollup.sql": "[Bakery, Drinks]",
-    "groceries.py": "SHREDDED CHEESE",
+    "groceries.py": "BABY DIAPERS + BABY WIPES",
     "losses.sql": "-42",
     "nightly_stream.py": "Green tea + Jam + Scone",
     "netting_returns.sql": "55",

@@ -102,6 +102,21 @@ def test_timeout(con):
     assert con.sql(TINY).fetchall() == ANSWER
 
 
+def test_a_timeout_gives_advice_that_ends_the_search(con):
+    advice = r"1 basket\(s\) of 100 to 200 items .* min_lift .*: try max_length := 3,"
+    with pytest.raises(duckhui.LimitError, match=advice):
+        duckhui.mine(con=con, timeout=1.5, **ENDLESS)
+    assert duckhui.mine(con=con, timeout=60, max_length=3, **ENDLESS).fetchall() == []
+
+
+def test_numba_has_the_private_methods_that_helpers_override():
+    from duckhui.mining.jit import _HelperLibrary
+
+    overridden = {name for name in vars(_HelperLibrary) if not name.startswith("__")}
+    assert "_optimize_final_module" in overridden
+    assert overridden <= set(dir(_HelperLibrary.__base__))
+
+
 def test_too_little_memory_names_the_index(con):
     con.execute(
         "CREATE TABLE sales AS SELECT i // 9 basket, i % 99 item, 1 utility FROM range(3000000) t(i)"
