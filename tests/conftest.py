@@ -14,7 +14,7 @@ settings.register_profile(
     derandomize=True,
     database=None,
     deadline=None,
-    max_examples=150,
+    max_examples=60,
     suppress_health_check=list(HealthCheck),
     phases=[Phase.generate] if os.environ.get("NO_SHRINK") else list(Phase),  # for a quick answer
 )

@@ -107,6 +107,8 @@ def test_publishing_clears_up_after_a_killed_one(con, tmp_path, name, hidden):
     con.close()
     dies = f"""
 import duckhui, os, pathlib
+
+pytestmark = pytest.mark.slow
 pathlib.Path.replace = lambda *paths: os._exit(9)
 duckhui.publish("weekly", {name!r}, con=duckhui.connect("shop.duckdb"))
 """

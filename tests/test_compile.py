@@ -3,7 +3,11 @@
 import subprocess
 import sys
 
+import pytest
+
 import duckhui
+
+pytestmark = pytest.mark.slow
 
 SALES = """
     CREATE TABLE sales AS

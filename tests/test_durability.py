@@ -14,6 +14,7 @@ import pytest
 import duckhui
 
 pytestmark = [
+    pytest.mark.slow,
     pytest.mark.skipif(os.name != "posix", reason="uses signals and resource limits"),
     pytest.mark.usefixtures("compiled"),
 ]

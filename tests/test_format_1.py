@@ -54,6 +54,8 @@ SCRIPT = [
 ]
 RUN = """
 import sys, duckhui
+
+pytestmark = pytest.mark.slow
 with duckhui.connect("shop.duckdb") as con:
     for statement in sys.argv[1:]:
         con.execute(statement).fetchall()

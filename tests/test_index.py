@@ -79,6 +79,7 @@ def test_any_options(shared_con, monkeypatch, lines, options, copies, small):
 
 
 @pytest.mark.parametrize("case", cases("hui_mine"))
+@pytest.mark.slow
 def test_public_data(con, data, monkeypatch, tasks, case):
     columns, _, search = (
         case["arguments"].rpartition(", ")
@@ -96,6 +97,7 @@ def test_public_data(con, data, monkeypatch, tasks, case):
         assert len(tasks) > 2
 
 
+@pytest.mark.slow
 def test_ranges_are_sized_from_memory_limit_though_one_item_is_everywhere(tmp_path, tasks):
     with duckhui.connect(str(tmp_path / "big.duckdb")) as con:
         duckhui.generate("lines", baskets=400_000, basket_length=3, pattern_length=2, con=con)

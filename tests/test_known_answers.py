@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 import shop
 
+pytestmark = pytest.mark.slow
+
 
 def cases(function, name="cases.csv"):
     if "DUCKHUI_DATA" not in os.environ:

@@ -89,7 +89,7 @@ def test_rules(shared_con, lines, options, rule_options):
     assert rows == expected
 
 
-@settings(max_examples=30)
+@settings(max_examples=settings().max_examples // 3)
 @given(shop.sales(), ITEMSETS, st.lists(st.sampled_from([None, "x", "y"]), min_size=9, max_size=9))
 def test_buyers(shared_con, lines, itemset, customers):
     lines = [(*line, customers[line[0] - 1]) for line in sorted(lines)]

@@ -6,6 +6,8 @@ from test_streams import assert_current, day, refresh, rows
 
 import duckhui
 
+pytestmark = pytest.mark.slow
+
 BY_DAY = {"ts": "ts", "slide": "1 day", "width": "1 day", "top_k": 3, "group_by": "store"}
 BY_COUNT = {"slide": 1, "width": 1, "min_utility": 1, "group_by": "store", "algorithm": "thui"}
 LINES = [

@@ -11,6 +11,8 @@ from test_streams import DAILY, assert_current, refresh, rows
 
 import duckhui
 
+pytestmark = pytest.mark.slow
+
 OPTIONS = DAILY | {"top_k": 2}
 LINES = [(n, item, n + 1, f"2024-01-0{n + 1} 01:00:00", n % 2) for n in range(5) for item in "ab"]
 LATE = "INSERT INTO sales VALUES (9, 'c', 50, '2024-01-04 02:00:00', 1)"

@@ -200,6 +200,7 @@ TestShop.settings = settings(max_examples=settings().max_examples // 6, stateful
         ("TIMESTAMP_NS", "UTC", "12 hours", "24 hours"),
     ],
 )
+@pytest.mark.slow
 def test_baskets_whose_lines_are_days_apart(con, type_, zone, slide, width):
     """Any line may be the one that dates its basket, on either side of 1970."""
     rng = random.Random(type_)
