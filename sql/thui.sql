@@ -20,7 +20,7 @@ SELECT item_id, (row_number() OVER (ORDER BY sum(twu) * (sum(support) / greatest
 -- name: with_remaining
 -- Each line with the gains of its basket from its item on, in that order.
 SELECT * EXCLUDE (rank), (sum(greatest(units, 0)) OVER (PARTITION BY basket_id ORDER BY rank DESC ROWS UNBOUNDED PRECEDING))::BIGINT AS onwards
-FROM $promising JOIN $ranks USING (item_id)
+FROM (FROM $promising @seems_large(units)) JOIN $ranks USING (item_id)
 
 -- name: sizes materialized
 -- One row: the numbers of lines and of pairs in the baskets, and the most lines in one.
@@ -64,6 +64,7 @@ SELECT low, high, ordinal, twu
 FROM (
     FROM $pair_twus
     WHERE @opaque((low::BIGINT << 31 | high) IN (SELECT low::BIGINT << 31 | high FROM $pair_twus WHERE twu >= (SELECT min(quota) FROM $quotas)))
+    @seems_large(twu)
 )
 JOIN $ordinals USING (part)
 
