@@ -1,4 +1,7 @@
-"""Tables 4 and 5 of the THUI-Mine paper, and its comparison of times, on data generated alike."""
+"""Tables 4 and 5 of the THUI-Mine paper, and its comparison of times, on data generated alike.
+
+Then THUI-Mine on the window cases of public data.
+"""
 
 import math
 from functools import partial
@@ -6,6 +9,7 @@ from functools import partial
 import duckdb
 
 import duckhui
+from benchmarks.cases import Answer, Case, agrees, load_cases
 from benchmarks.table import format_ratio, format_seconds, print_table
 from benchmarks.timing import seconds, warm
 
@@ -47,6 +51,15 @@ def measure(con: duckdb.DuckDBPyConnection, share: float) -> list[str]:
     return [f"{share:.1%}", *(f"{count:,.0f}" for count in counts), thui, two_phase, ratio, coui]
 
 
+def measure_case(con: duckdb.DuckDBPyConnection, case: Case) -> list[str]:
+    query = case._replace(arguments=f"{case.arguments}, algorithm := 'thui'").query
+    spent = seconds(partial(con.execute, f"CREATE OR REPLACE TABLE found AS {query}"), runs=1)
+    sums = con.execute("SELECT count(*), sum(utility), sum(len(itemset)) FROM found").fetchall()[0]
+    if not agrees(Answer(*sums), case.expected):
+        raise SystemExit(f"The answer for {case.name} is wrong.")
+    return [case.name, f"{sums[0]:,}", format_seconds(spent)]
+
+
 def main() -> None:
     for basket_length in (10, 20):
         with warm(duckhui.connect()) as con:
@@ -56,6 +69,9 @@ def main() -> None:
             print(f"## T{basket_length}.I6.D100K.d10K\n")
             print_table(HEADER, [measure(con, share) for share in SHARES])
             print(flush=True)
+    with warm(duckhui.connect()) as con:
+        cases = (case for case in load_cases() if case.function == "hui_windows")
+        print_table(["Case", "Itemsets", "`thui`"], (measure_case(con, case) for case in cases))
 
 
 if __name__ == "__main__":
