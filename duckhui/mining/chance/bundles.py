@@ -27,6 +27,7 @@ from duckhui.runtime.budget import DEFAULT_MAX_RESULTS, Budget
 
 _FIRST_POOL = 3000  # itemsets. No result depends on it.
 _GROWTH = 5
+_PAIRS_PER_ITEMSET = 4  # So many cost as much to sift as one itemset does to weigh.
 
 
 class Bundles(NamedTuple):
@@ -82,7 +83,7 @@ class _Choice:
         self._known: set[tuple[int, ...]] = set()  # taken, or found not to qualify
 
     def make(self, place: int) -> Bundles:
-        size = _FIRST_POOL
+        size, is_sifted = _FIRST_POOL, False
         while len(self._pairs) and len(self._taken) < self._constraints.top_k:
             if size > DEFAULT_MAX_RESULTS:
                 raise LimitError(
@@ -95,9 +96,10 @@ class _Choice:
                 break
             if len(self._pairs) < pairs_before and self._share_left(pool) <= 0.5:
                 continue  # What was taken has made room in the pool.
-            if size == _FIRST_POOL:  # Most choices end before this would pay.
-                self._sift()
             size *= _GROWTH
+            if not is_sifted and len(self._pairs) <= _PAIRS_PER_ITEMSET * size:
+                self._sift()
+                is_sifted = True
         taken = Itemsets.join(self._taken)
         taken.scopes[:] = place
         return Bundles(taken, self._measure(taken, with_units=True))
