@@ -14,6 +14,8 @@ import duckhui
 from duckhui.files.replacing import replacing
 from duckhui.store.stream.layout import VIEWS
 
+pytestmark = pytest.mark.slow
+
 EXAMPLES = Path(__file__).parent.parent / "examples"
 # .ci/run names a Python with DuckDB 1.4 and nothing else.
 PLAIN_PYTHON = os.environ.get("DUCKHUI_PLAIN_PYTHON", sys.executable)
@@ -107,8 +109,6 @@ def test_publishing_clears_up_after_a_killed_one(con, tmp_path, name, hidden):
     con.close()
     dies = f"""
 import duckhui, os, pathlib
-
-pytestmark = pytest.mark.slow
 pathlib.Path.replace = lambda *paths: os._exit(9)
 duckhui.publish("weekly", {name!r}, con=duckhui.connect("shop.duckdb"))
 """

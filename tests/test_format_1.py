@@ -16,6 +16,8 @@ from test_streams import rows
 import duckhui
 from duckhui.store.stream.layout import VIEWS
 
+pytestmark = pytest.mark.slow
+
 RELEASE = "7331dba"
 CHECKOUT = Path(__file__).parents[1]
 SINCE = "2024-01-04"
@@ -54,8 +56,6 @@ SCRIPT = [
 ]
 RUN = """
 import sys, duckhui
-
-pytestmark = pytest.mark.slow
 with duckhui.connect("shop.duckdb") as con:
     for statement in sys.argv[1:]:
         con.execute(statement).fetchall()
