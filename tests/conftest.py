@@ -18,6 +18,7 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
     phases=[Phase.generate] if os.environ.get("NO_SHRINK") else list(Phase),  # for a quick answer
 )
+settings.register_profile("full", settings.get_profile("seeded"), max_examples=150)
 settings.register_profile(
     "thorough", settings.get_profile("seeded"), derandomize=False, max_examples=1000
 )
