@@ -2,7 +2,7 @@
 
 import pytest
 import shop
-from test_streams import assert_current, refresh
+from streaming import assert_current, refresh
 
 import duckhui
 from duckhui.plan.stored import digests

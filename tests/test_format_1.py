@@ -11,7 +11,7 @@ from pathlib import Path
 import duckdb
 import pytest
 import shop
-from test_streams import rows
+from streaming import rows
 
 import duckhui
 from duckhui.store.stream.layout import VIEWS

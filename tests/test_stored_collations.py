@@ -2,7 +2,7 @@
 
 import pytest
 import shop
-from test_streams import assert_current, day, refresh, rows
+from streaming import assert_current, day, refresh, rows
 
 import duckhui
 

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 import shop
-from test_streams import DAILY, assert_current, refresh, rows
+from streaming import DAILY, assert_current, refresh, rows
 
 import duckhui
 
