@@ -27,29 +27,33 @@ $buyer_list
 SELECT _hui_bundles($sales, $scope_list, $required, $start_time) AS answer
 
 -- name: asked materialized
--- The itemsets to weigh, numbered.
+-- The itemsets to measure, numbered.
 SELECT *, row_number() OVER () AS asked_id FROM $itemsets
 
--- name: weighed materialized
--- One row: the answer of the UDF that weighs them.
-SELECT _hui_chance(
+-- name: measured materialized
+-- One row: the answer of the UDF that measures them. mining/chance/measuring.py says what each flag asks for.
+SELECT _hui_measure(
     $sales,
     (
         SELECT list({
-            asked_id: asked_id, first_basket: first_basket, end_basket: first_basket + basket_count,
-            items: list_sort(items, 'ASC'), support: support, consequent: consequent
+            asked_id: asked_id, first: first_basket, stop: first_basket + basket_count, items: list_sort(items, 'ASC'), consequent: consequent,
+            is_weighed: is_weighed, is_visited: is_visited, is_covered: $is_covered::UTINYINT
         } ORDER BY scope ASC)
-        FROM (SELECT asked_id, scope, items, support, $consequent AS consequent FROM $asked) JOIN $scopes USING (scope)
+        FROM (
+            SELECT asked_id, scope, items, $consequent AS consequent, ($is_weighed)::UTINYINT AS is_weighed, ($is_visited)::UTINYINT AS is_visited FROM $asked
+        )
+        JOIN $scopes USING (scope)
     ),
     $start_time
 ) AS answer
 
--- name: with_chance
--- The itemsets with their expected support, p-value and buyers. A window without baskets has no scope, and no answer.
-SELECT * EXCLUDE (asked_id, top_basket_units) REPLACE (
-    CASE WHEN len(items) > 1 THEN expected END AS expected, CASE WHEN len(items) > 1 THEN p_value END AS p_value
-)
-FROM $asked LEFT JOIN $answers USING (asked_id)
+-- name: with_measures
+-- The itemsets with some of those measures. A window without baskets has no scope, and no answer.
+SELECT * EXCLUDE (asked_id) FROM $asked LEFT JOIN (
+    SELECT asked_id, $wanted FROM (
+        SELECT * REPLACE (if(len(member_units) > 1, expected, NULL) AS expected, if(len(member_units) > 1, p_value, NULL) AS p_value) FROM $answers
+    )
+) USING (asked_id)
 
 -- name: beyond_chance
 -- Two columns, from `expected`, `support` and `units`.

@@ -18,7 +18,7 @@ SELECT DISTINCT set_id, part FROM $candidate_parts
 -- name: basket_items materialized
 -- One row for each item of each basket.
 SELECT part, basket_id, item_id, any_value(tu) AS tu, sum(units)::BIGINT AS units
-FROM $numbered_lines WHERE $wanted GROUP BY part, basket_id, item_id
+FROM $numbered_lines GROUP BY part, basket_id, item_id
 
 -- name: item_ranks materialized
 -- The items by support. Each of the commonest gets a bit, which shows without a look-up whether a basket holds it.
@@ -117,16 +117,6 @@ FROM $anchor_counts LEFT JOIN (SELECT set_id, part, sum(units)::BIGINT AS others
 SELECT set_id, part, unnest([low, high][:size]) AS item_id, unnest([low_units, high_units][:size]) AS units
 FROM $anchor_counts JOIN $anchors USING (set_id)
 UNION ALL FROM $other_units
-
--- name: basket_units
--- What each set earns in each basket that holds it.
-SELECT set_id, basket_id, sum(units)::BIGINT AS units
-FROM (SELECT set_id, basket_id, low_units + high_units AS units FROM $matches UNION ALL SELECT set_id, basket_id, units FROM $other_members)
-GROUP BY set_id, basket_id
-
--- name: supports
--- Each item's support in each part.
-SELECT part, item_id, count(*) AS support FROM $basket_items GROUP BY part, item_id
 
 -- name: totals
 -- Each candidate's count in its scope: the sum over the parts, each counted once however many scopes share it.

@@ -21,7 +21,11 @@ from duckhui.runtime import progress
 
 _MOST_ARGUMENTS = 16  # of any UDF. A macro needs one form for each number.
 _FOUND = "scope UINTEGER, items {}[], units BIGINT, support BIGINT"
-_MEASURES = "expected DOUBLE, p_value DOUBLE, customers BIGINT, top_customer_baskets BIGINT, top_basket_units BIGINT"
+_MEASURES = (  # as mining/chance/measuring.py has them
+    "support BIGINT, expected DOUBLE, p_value DOUBLE, antecedent_support BIGINT, units BIGINT, "
+    "basket_units BIGINT, top_basket_units BIGINT, customers BIGINT, top_customer_baskets BIGINT, "
+    "covered BIGINT, member_units BIGINT[], member_supports BIGINT[]"
+)
 
 # Each takes whole lists in one row and answers with rows of this type. See `arrays.answering`.
 _ARROW_UDFS = {
@@ -30,12 +34,11 @@ _ARROW_UDFS = {
         f"_hui_search_{type_.lower()}": ("engine.udfs.search:search", _FOUND.format(type_))
         for type_ in DECODED_TYPES
     },
-    "_hui_chance": ("engine.udfs.chance:measure", f"asked_id BIGINT, {_MEASURES}"),
+    "_hui_measure": ("engine.udfs.chance:measure", f"asked_id BIGINT, {_MEASURES}"),
     "_hui_bundles": (
         "engine.udfs.chance:bundles",
-        f"{_FOUND.format('UINTEGER')}, place BIGINT, member_units BIGINT[], {_MEASURES}",
+        f"scope UINTEGER, items UINTEGER[], place BIGINT, {_MEASURES}",
     ),
-    "_hui_cover": ("engine.udfs.cover:cover", "set_id BIGINT, part UINTEGER, covered BIGINT"),
     "_hui_filter": (
         "engine.udfs.thui:slide_filter",
         "scope UINTEGER, low UINTEGER, high UINTEGER, ordinal BIGINT, twu BIGINT, window_twu BIGINT",

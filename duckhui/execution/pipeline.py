@@ -52,9 +52,15 @@ class Pipeline:
     def _task(
         self, first: int, stop: int, constraints: Constraints, min_utility: int
     ) -> tasks.Task:
-        item_range = ItemRange(*self._stored[1:], first, stop)
+        item_range = ItemRange(*self._stored[1:3], first, stop)
         return tasks.Task(
-            item_range, constraints, min_utility, self._min_support, self._required, self._capacity
+            item_range,
+            constraints,
+            min_utility,
+            self._min_support,
+            self._required,
+            self._stored.basket_count,
+            self._capacity,
         )
 
     def _range_by_range(self, constraints: Constraints) -> Itemsets:

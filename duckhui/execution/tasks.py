@@ -22,15 +22,17 @@ class Task(NamedTuple):
     min_utility: int
     min_support: int
     required: Array
+    basket_count: int
     capacity: int  # lines that may be in memory at once
 
 
 def mine_partition(task: Task, baskets: Iterable[Baskets], budget: Budget) -> Itemsets:
     """The itemsets whose item of lowest rank is in the range."""
-    ranks, _, _, first, stop = task.item_range
+    ranks, _, first, stop = task.item_range
     constraints = task.constraints._replace(has_item_range=first > 0 or stop <= int(ranks.max()))
     loaded = _load(task, baskets)
     scopes = make_scopes([0], [loaded.size], [task.min_utility], [task.min_support])
+    scopes["basket_count"] = task.basket_count
     return coui.mine(
         loaded, scopes, constraints, len(ranks), task.required, budget, item_range=task.item_range
     )

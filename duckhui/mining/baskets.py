@@ -1,10 +1,12 @@
 """Lines, grouped into baskets."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from duckhui.mining.helpers import Array, unsigned
+from duckhui.mining.itemsets import starts_of
 from duckhui.mining.jit import frozen, kernel
 from duckhui.mining.numbering import number_keys
 
@@ -25,6 +27,36 @@ class Baskets(NamedTuple):
     @property
     def size(self) -> int:
         return len(self.weights)
+
+    @classmethod
+    def join(cls, parts: Sequence["Baskets"]) -> "Baskets":
+        parts = [cls.blank(0, 0), *parts]
+        _, *columns = zip(*parts, strict=True)
+        starts = starts_of(np.concatenate([np.diff(part.starts) for part in parts]))
+        return cls(starts, *map(np.concatenate, columns))
+
+    @classmethod
+    def blank(cls, size: int, lines: int) -> "Baskets":
+        items, units = np.empty(lines, np.uint32), np.empty(lines, np.int64)
+        return cls(np.zeros(size + 1, np.int64), items, units, np.ones(size, np.uint32))
+
+    def head(self, size: int) -> "Baskets":
+        lines = self.starts[size]
+        return Baskets(
+            self.starts[: size + 1], self.items[:lines], self.units[:lines], self.weights[:size]
+        )
+
+    def with_items(self, is_kept: Array, first: int, stop: int) -> tuple["Baskets", Array]:
+        """The baskets [first, stop) with only these items, and which ones are not left empty."""
+        rows = np.arange(first, stop)
+        cut = Baskets.blank(len(rows), self.starts[stop] - self.starts[first] + 1)
+        size = _copy(self, rows, is_kept, cut)
+        return Baskets(*(column.copy() for column in cut.head(size))), rows[:size]
+
+
+class Sales(NamedTuple):
+    baskets: Baskets
+    customers: Array = np.empty(0, np.int64)  # a number for each basket, if buyers are known
 
 
 class Runs(NamedTuple):
@@ -80,16 +112,10 @@ def number_items(item: Array) -> Items:
 
 def gather(runs: Runs, items: Items, units: Array) -> Baskets:
     """Lines in any order as baskets, with the repeated lines of an item added up."""
-    size = len(runs.starts) - 1
-    baskets = Baskets(
-        np.zeros(size + 1, np.int64),
-        np.empty(len(units), np.uint32),
-        np.empty(len(units), np.int64),
-        np.ones(size, np.uint32),
-    )
+    baskets = Baskets.blank(len(runs.starts) - 1, len(units))
     last_place = np.full(len(items.numbers), -1, np.int32)
     _gather(runs, items.places, items.numbers, frozen(units), last_place, baskets)
-    return baskets
+    return baskets.head(baskets.size)
 
 
 @kernel
@@ -123,3 +149,20 @@ def _gather(
                     baskets.units[unsigned(written)] = units[line]
                     written += 1
         baskets.starts[basket + 1] = written
+
+
+@kernel
+def _copy(source: Baskets, rows: Array, is_kept: Array, target: Baskets) -> int:
+    """Leaves the rows that have a kept item at the start of `rows`, and returns their number."""
+    top = count = 0
+    for index in range(len(rows)):
+        row = rows[index]
+        for line in range(unsigned(source.starts[row]), unsigned(source.starts[row + 1])):
+            item = source.items[line]
+            target.items[unsigned(top)], target.units[unsigned(top)] = item, source.units[line]
+            top += is_kept[item]
+        if top > target.starts[count]:
+            rows[count], target.weights[count] = row, source.weights[row]
+            count += 1
+            target.starts[count] = top
+    return count

@@ -71,6 +71,10 @@ class Itemsets(NamedTuple):
     def lengths(self) -> Array:
         return self.starts[1:] - self.starts[:-1]
 
+    def in_scopes(self, places: Array) -> "Itemsets":
+        """For results of some scopes, which have these places among all."""
+        return self._replace(scopes=places.astype(np.uint32)[self.scopes])
+
     def take(self, rows: Array) -> "Itemsets":
         firsts = self.starts[rows]
         starts = starts_of(self.starts[rows + 1] - firsts)

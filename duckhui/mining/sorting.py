@@ -5,6 +5,7 @@ import numpy as np
 from duckhui.mining.helpers import Array, helper, record, unsigned
 
 PAIR = record(key=np.int64, value=np.int64)
+_LONGEST_COUNTED = 2000  # items in a basket. Beyond that, a comparison sort is faster.
 
 
 @helper
@@ -65,3 +66,25 @@ def keep_largest(largest: Array, count: int, capacity: int, value: int) -> tuple
         place -= 1
     largest[place] = value
     return count + 1, value - evicted
+
+
+@helper
+def place_in_order(
+    unsorted: tuple[Array, Array, Array], length: int, items: Array, units: Array, top: int
+) -> None:
+    """Write distinct ranks and their values from `top` on, rising. The third array is scratch."""
+    ranks, values, pairs = unsorted
+    if length > _LONGEST_COUNTED:
+        for index in range(length):
+            pairs[index].key, pairs[index].value = ranks[index], values[index]
+        sort_pairs(pairs, length)
+        for index in range(length):
+            items[top + index], units[top + index] = pairs[index].key, pairs[index].value
+        return
+    # Counting the smaller ranks has no branch to mispredict, and runs in vector registers.
+    for index in range(length):
+        rank = ranks[index]
+        smaller = 0
+        for other in range(length):
+            smaller += ranks[other] < rank
+        items[unsigned(top + smaller)], units[unsigned(top + smaller)] = rank, values[index]

@@ -1,4 +1,4 @@
-"""The steps that weigh itemsets against chance, and the plan for hui_bundles."""
+"""The steps that count given itemsets and weigh them against chance, and the plan for hui_bundles."""
 
 from duckhui.engine.quoting import limit_error
 from duckhui.plan.context import PlanContext
@@ -51,17 +51,23 @@ def bundles(context: PlanContext, scopes: Step, items: Items) -> Step:
     return answer("found", chosen)
 
 
-def weigh(
-    context: PlanContext, scopes: Step, items: Items, itemsets: Part, consequent: str = "0"
+def measure(
+    context: PlanContext, scopes: Step, items: Items, itemsets: Part, wanted: str, **asking: Part
 ) -> Step:
-    """A relation with scope, items and support, with the measures added.
+    """A relation with scope and items, with the `wanted` measures added.
 
-    `items` must be all of them. With a `consequent`, that is the only split.
+    `asking` has expressions on that relation, for the flags and the `consequent`.
     """
     asked = step("chance.asked", itemsets=itemsets)
-    slots = {"scopes": scopes, "sales": _sales(context, items), "consequent": consequent}
-    weighed = context.step("chance.weighed", asked, **slots)
-    return step("chance.with_chance", asked, answer("answers", weighed))
+    flags = dict.fromkeys(("is_weighed", "is_visited", "is_covered"), "false")
+    slots = {"scopes": scopes, "sales": _sales(context, items), "consequent": 0, **flags, **asking}
+    answers = answer("answers", context.step("chance.measured", asked, **slots))
+    return step("chance.with_measures", asked, answers, wanted=wanted)
+
+
+def weigh(context: PlanContext, scopes: Step, items: Items, itemsets: Part) -> Step:
+    """Adds `expected`. `items` must be all of them."""
+    return measure(context, scopes, items, itemsets, "expected", is_weighed="true")
 
 
 def columns(context: PlanContext) -> Sql:

@@ -1,13 +1,13 @@
 """The plan for hui_changes."""
 
-from duckhui.plan import chance, counting
+from duckhui.plan import chance
 from duckhui.plan.context import PlanContext
 from duckhui.plan.items import number_items
 from duckhui.plan.mine import RESULT_COLUMNS, find
 from duckhui.plan.scopes.baskets import ascending
 from duckhui.plan.scopes.windows import WINDOW_COLUMNS, window_scopes
 from duckhui.plan.search import within_max_results
-from duckhui.plan.steps import Sql, step
+from duckhui.plan.steps import Sql, load, step
 
 CHANGE_COLUMNS = {"status", "previous_utility", "previous_share"}
 
@@ -22,10 +22,13 @@ def plan_changes(context: PlanContext) -> str:
     compared = context.step(
         "changes.compared", *scopes, results, windows, in_window=context.same_period
     )
-    unlisted = counting.candidates_of(step("changes.unlisted", compared), scopes.scope_parts)
-    basket_items = counting.basket_items(items.numbered_lines, unlisted.sets)
-    totals = counting.totals(context, basket_items, unlisted).materialized_if(True)
-    changes = step("changes.changes", compared, totals)
+    unlisted = step("changes.unlisted", compared)
+    lines = items.numbered_lines
+    if not context.request.wants_bundles:
+        lines = lines.where(load("counting.is_in_sets", sets=unlisted))
+    counted = items._replace(numbered_lines=lines), unlisted, "units, support"
+    totals = chance.measure(context, scopes.scopes, *counted, is_visited="true")
+    changes = step("changes.changes", compared, totals=totals.materialized_if(True))
     if context.request.wants_bundles:
         changes = chance.weigh(context, scopes.scopes, items, changes)
     return context.finish(

@@ -1,4 +1,4 @@
-"""Exact counts of given itemsets, in SQL. Scores, rules, changes and the scan reduction use these."""
+"""Exact counts of given itemsets, in SQL. Streams and the scan reduction use these."""
 
 from typing import NamedTuple
 
@@ -26,8 +26,6 @@ MEASURING = LookupLimit(
 class Counts(NamedTuple):
     counts: Step
     member_units: Step
-    basket_units: Step
-    supports: Step
 
 
 class Candidates(NamedTuple):
@@ -36,10 +34,8 @@ class Candidates(NamedTuple):
     asked: Step
 
 
-def basket_items(numbered_lines: Step, sets: Step | None = None) -> Step:
-    """Of all items, or of those in `sets`."""
-    wanted = load("counting.is_in_sets", sets=sets) if sets else "true"
-    return step("counting.basket_items", numbered_lines, wanted=wanted)
+def basket_items(numbered_lines: Step) -> Step:
+    return step("counting.basket_items", numbered_lines)
 
 
 def of_sets(basket_items: Step, sets: Step) -> Step:
@@ -51,7 +47,7 @@ def count(
     basket_items: Step,
     sets: Step,
     asked: Step,
-    limit: LookupLimit = MEASURING,
+    limit: LookupLimit,
     *,
     with_members: bool = False,
     keep: Keep = unkept,
@@ -80,8 +76,6 @@ def count(
     return Counts(
         stage("counts", anchor_counts, other_units),
         stage("member_units", anchor_counts, anchors, other_units),
-        stage("basket_units", matches, others),
-        stage("supports"),
     )
 
 
@@ -93,7 +87,7 @@ def candidates_of(itemsets: Part, scope_parts: Step, keep: Keep = unkept) -> Can
 
 
 def totals(
-    context: PlanContext, basket_items: Step, candidates: Candidates, limit: LookupLimit = MEASURING
+    context: PlanContext, basket_items: Step, candidates: Candidates, limit: LookupLimit
 ) -> Step:
     """Each candidate with its units, support and TWU in its scope."""
     counted = count(context, basket_items, candidates.sets, candidates.asked, limit)

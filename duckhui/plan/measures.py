@@ -2,7 +2,7 @@
 
 from duckhui.engine.quoting import identifier
 from duckhui.errors import DataError, OptionError
-from duckhui.plan import chance, counting
+from duckhui.plan import chance
 from duckhui.plan.binder import columns_of
 from duckhui.plan.context import PlanContext
 from duckhui.plan.input import source
@@ -11,10 +11,11 @@ from duckhui.plan.input.naming import member_is_item
 from duckhui.plan.items import item_numbers, number_items
 from duckhui.plan.mine import RESULT_COLUMNS, find
 from duckhui.plan.scopes.baskets import whole_scopes
-from duckhui.plan.search import answer, within_max_results
+from duckhui.plan.search import within_max_results
 from duckhui.plan.steps import Step, sql, step
 
 _SCORES = {"item_utilities", "top_item_share", "top_basket_share", "basket_utility"}
+_ALL = "* EXCLUDE (asked_id)"
 _RATIOS = {"lift", "bond", "all_confidence", "confidence", "utility_confidence"}
 
 
@@ -22,34 +23,21 @@ def plan_score(context: PlanContext) -> str:
     context.check_group_names(RESULT_COLUMNS | _SCORES | _RATIOS | chance.column_names(context))
     baskets, scopes = whole_scopes(context)
     items = number_items(context, baskets, scopes.scopes)
-    given, members, asked, passed = _given_itemsets(context, items.items, scopes.scopes)
-    sets = step("measures.given_sets", members)
-    basket_items = counting.basket_items(items.numbered_lines, sets)
-    counts = counting.count(context, basket_items, sets, asked, with_members=True)
-    label, labels, label_join = "", "", sql()
-    if context.request.label:
-        label = ", label: coalesce(label, member::VARCHAR)"
-        label_join = sql("LEFT JOIN ", context.naming.catalogue, " USING (item)")
-        labels = ", list_transform(list_sort(members, 'ASC'), lambda each: each.label) AS labels"
-    postings = step("measures.postings", *counts)
-    of_members = *counts, members, asked, postings
-    facts = step("measures.member_facts", *of_members, label=label, label_join=label_join)
-    covers = answer("covers", step("measures.covered", basket_items, postings, facts))
-    scores = step("measures.scores", *scopes, *counts, baskets, given, sets, facts, covers)
+    to_score, passed = _given_itemsets(context, items.items, scopes.scopes)
+    everything = dict.fromkeys(("is_weighed", "is_visited", "is_covered"), "true")
+    labels = ", list_transform(members, lambda each: each.label) AS labels"
     return context.finish(
         "measures.score_result",
-        weighed=chance.weigh(context, scopes.scopes, items, scores),
+        measured=chance.measure(context, scopes.scopes, items, to_score, _ALL, **everything),
         chance=chance.columns(context),
         passed="".join(f", {key}" for key in passed),
-        member_labels=labels,
+        member_labels=labels * bool(context.request.label),
         renamed=passed,
     )
 
 
-def _given_itemsets(
-    context: PlanContext, items: Step, scopes: Step
-) -> tuple[Step, Step, Step, dict[str, str]]:
-    """The itemsets to score, their members, the groups to score each in, and the columns to pass on."""
+def _given_itemsets(context: PlanContext, items: Step, scopes: Step) -> tuple[Step, dict[str, str]]:
+    """The itemsets to score, each in its groups, and the columns to pass on."""
     relation = source.relation("itemsets", context.request.itemsets)
     columns = columns_of(context.binder, f"SELECT * FROM {relation}")
     column = find_column("itemset", columns)
@@ -71,7 +59,13 @@ def _given_itemsets(
     keys = (key + context.collate(key) for key in groups)
     in_own_group = "".join(f" AND given.{key} IS NOT DISTINCT FROM own.{key}" for key in keys)
     members = step("measures.members", given, items, member_is_item=is_item)
-    return given, members, step("measures.asked", given, scopes, in_own_group=in_own_group), passed
+    label, label_join = "", sql()
+    if context.request.label:
+        label = ", label: coalesce(label, member::VARCHAR)"
+        label_join = sql("LEFT JOIN ", context.naming.catalogue, " USING (item)")
+    sets = step("measures.given_sets", members, label=label, label_join=label_join)
+    slots = {"own_groups": context.groups_of("own"), "in_own_group": in_own_group}
+    return step("measures.to_score", given, sets, scopes, **slots), passed
 
 
 def plan_baskets(context: PlanContext) -> str:
@@ -79,10 +73,8 @@ def plan_baskets(context: PlanContext) -> str:
     baskets, scopes = whole_scopes(context)
     items = number_items(context, baskets, scopes.scopes)
     numbers = item_numbers(context, items.items, "itemset", *context.request.itemset)
-    sets, asked = step("measures.one_set", numbers=numbers), step("measures.every_group", *scopes)
-    basket_items = counting.basket_items(items.numbered_lines, sets)
-    counts = counting.count(context, basket_items, sets, asked, with_members=True)
-    return context.finish("measures.baskets_result", *counts, baskets)
+    one_set = step("measures.one_set", numbers=numbers)
+    return context.finish("measures.baskets_result", one_set, items.numbered_lines, baskets)
 
 
 def plan_rules(context: PlanContext) -> str:
@@ -94,21 +86,22 @@ def plan_rules(context: PlanContext) -> str:
     found = find(context, scopes, items)
     fixed_items = item_numbers(context, items.items, "antecedent", *request.antecedent)
     splits = step("measures.splits", *scopes, found, fixed_items=fixed_items)
-    sets = step("measures.rule_sets", found, splits)
-    asked = step("measures.rule_parts", splits, sets)
-    basket_items = counting.basket_items(items.numbered_lines, sets)
-    counts = counting.count(context, basket_items, sets, asked, with_members=True)
+    measured = chance.measure(
+        *(context, scopes.scopes, items, step("measures.to_measure", splits), _ALL),
+        consequent="coalesce(consequent, 0)",
+        is_weighed="consequent IS NOT NULL",
+        is_visited="true" if request.customer else "consequent IS NULL",
+    )
     rules = step(
         "measures.rules",
-        step("measures.measured", *scopes, *counts, splits, sets),
+        step("measures.measured_splits", *scopes, measured=measured.materialized_if(True)),
         min_confidence=float(request.min_confidence or 0),
         min_lift=float(request.min_lift or 0),
         top_k=request.top_k or 2**62,
     )
     return context.finish(
         "measures.rules_result",
-        *(*scopes, items.dictionary),
-        rules=chance.weigh(context, scopes.scopes, items, rules, "consequent"),
+        *(*scopes, items.dictionary, rules),
         chance=chance.columns(context),
         consequent_label=", item_labels[rule.consequent] AS consequent_label" * bool(request.label),
         within_max_results=within_max_results(context, rules),

@@ -104,6 +104,15 @@ class Budget:
         finally:
             self.max_results = asked
 
+    @contextlib.contextmanager
+    def share(self, fraction: float) -> Iterator[None]:
+        """The work inside this block is that much of the current search."""
+        whole, self.portion = self.portion, self.portion * fraction
+        try:
+            yield
+        finally:
+            self.portion = whole
+
     def advance(self, fraction: float) -> None:
         self._done += fraction * self.portion
 

@@ -1,8 +1,7 @@
-"""The UDFs that weigh itemsets against chance: for given ones, and to choose bundles."""
+"""The UDFs that count and weigh given itemsets, and that choose bundles."""
 
 from functools import partial
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -10,11 +9,10 @@ import pyarrow as pa
 from duckhui.engine import arrays
 from duckhui.engine.jobs import read_job
 from duckhui.engine.udfs.search import SCOPE
-from duckhui.mining.baskets import Baskets, find_runs, gather, number_items
+from duckhui.mining.baskets import Sales, find_runs, gather, number_items
 from duckhui.mining.chance.bundles import choose_bundles
-from duckhui.mining.chance.measuring import ASKED, Measurer
+from duckhui.mining.chance.measuring import Measured, Measurer, Questions
 from duckhui.mining.chance.vertical import Vertical
-from duckhui.mining.constraints import constraints_of
 from duckhui.mining.coui.problem import make_scopes
 from duckhui.mining.helpers import Array
 from duckhui.mining.pool import together
@@ -22,18 +20,15 @@ from duckhui.mining.pool import together
 _LEAST_SHARE = 2000  # itemsets that are worth a thread, which must lay the baskets out too
 
 
-class _Sales(NamedTuple):
-    baskets: Baskets
-    keys: Array  # by item number: the item_id of SQL
-    customers: Array
-
-    def numbers(self, item_ids: Array) -> Array:
-        """0 for an item without lines."""
-        numbers = np.searchsorted(self.keys, item_ids).clip(max=len(self.keys) - 1)
-        return np.where(self.keys[numbers] == item_ids, numbers, 0)
+def _numbers(keys: Array, item_ids: Array) -> Array:
+    """0 for an item without lines."""
+    numbers = np.searchsorted(keys, item_ids).clip(max=len(keys) - 1)
+    return np.where(keys[numbers] == item_ids, numbers, 0)
 
 
-def _read_sales(lines: pa.ChunkedArray, buyers: pa.ChunkedArray, basket_count: int) -> _Sales:
+def _read_sales(
+    lines: pa.ChunkedArray, buyers: pa.ChunkedArray, basket_count: int
+) -> tuple[Sales, Array]:
     basket, item, units = arrays.fields(lines, "basket", "item", "units")
     items = number_items(item)
     baskets = gather(
@@ -42,11 +37,15 @@ def _read_sales(lines: pa.ChunkedArray, buyers: pa.ChunkedArray, basket_count: i
     bought, buyer = arrays.fields(buyers, "basket", "customer")
     customers = np.zeros(baskets.size if len(bought) else 0, np.int64)
     customers[bought] = buyer
-    return _Sales(baskets, items.keys, customers)
+    return Sales(baskets, customers), items.keys
 
 
-def _columns(measures: Array) -> dict[str, pa.Array]:
-    return {name: arrays.to_arrow(measures[name]) for name in measures.dtype.names or ()}
+def _columns(starts: Array, measured: Measured) -> dict[str, pa.Array]:
+    measures, *of_members = measured
+    columns = {name: arrays.to_arrow(measures[name]) for name in measures.dtype.names or ()}
+    for name, values in zip(measured._fields[1:], of_members, strict=True):
+        columns[name] = arrays.to_lists(starts, arrays.to_arrow(values))
+    return columns
 
 
 def measure(
@@ -55,25 +54,23 @@ def measure(
 ) -> pa.Array:  # fmt: skip
     """`sets` come in the order of their scopes."""
     budget = read_job(job, started).budget
-    names = ("asked_id", "first_basket", "end_basket", "support", "consequent")
-    ids, firsts, stops, supports, consequents = arrays.fields(sets, *names)
+    names = ("first", "stop", "consequent", "is_weighed", "is_visited", "is_covered")
+    fields = dict(zip(names, arrays.fields(sets, *names), strict=True))
     starts, item_ids = arrays.lists_to_numpy(arrays.elements(sets).field("items"))
-    sales = _read_sales(lines, buyers, int(stops.max(initial=0)))
-    asked, items = np.empty(len(ids), ASKED), sales.numbers(item_ids)
-    asked["first"], asked["stop"], asked["support"] = firsts, stops, supports
-    asked["consequent"] = sales.numbers(consequents)
+    sales, keys = _read_sales(lines, buyers, int(fields["stop"].max(initial=0)))
+    fields["consequent"] = _numbers(keys, fields["consequent"])
+    questions = Questions.about(starts, _numbers(keys, item_ids), **fields)
 
-    def work(first: int, stop: int) -> Array:
-        vertical = Vertical.empty(sales.baskets, firsts, stops, len(sales.keys))
-        measurer = Measurer(sales.baskets, sales.customers, vertical, budget)
-        return measurer.measure(starts[first : stop + 1], items, asked[first:stop]).measures
+    def work(first: int, stop: int) -> Measured:
+        vertical = Vertical.empty(sales.baskets, fields["first"], fields["stop"], len(keys))
+        return Measurer(sales, vertical, budget).measure(questions.some(first, stop))
 
-    edges = np.linspace(
-        0, len(ids), min(budget.threads, len(ids) // _LEAST_SHARE + 1) + 1, dtype=int
-    )
+    size = len(questions.asked)
+    edges = np.linspace(0, size, min(budget.threads, size // _LEAST_SHARE + 1) + 1, dtype=int)
     with budget:
         parts = together(budget, *(partial(work, *share) for share in pairwise(edges)))
-    return arrays.to_structs(asked_id=arrays.to_arrow(ids), **_columns(np.concatenate(parts)))
+    ids = arrays.to_arrow(*arrays.fields(sets, "asked_id"))
+    return arrays.to_structs(asked_id=ids, **_columns(starts, Measured.join(parts)))
 
 
 def bundles(
@@ -83,20 +80,15 @@ def bundles(
     request, budget, *_ = read_job(job, started)
     numbers, *extents = arrays.fields(scopes, *SCOPE)
     table = make_scopes(*extents)
-    sales = _read_sales(lines, buyers, int(table["stop"].max(initial=0)))
-    wanted = sales.numbers(arrays.to_numpy(arrays.elements(required)))
+    sales, keys = _read_sales(lines, buyers, int(table["stop"].max(initial=0)))
+    wanted = _numbers(keys, arrays.to_numpy(arrays.elements(required)))
     with budget:
-        itemsets, measured = choose_bundles(
-            sales.baskets, sales.customers, table, request, constraints_of(request), len(sales.keys),
-            wanted, budget,
-        )  # fmt: skip
-    items = sales.keys[itemsets.items].astype(np.uint32)
+        itemsets, measured = choose_bundles(request, len(keys), wanted, sales, table, budget)
+    budget.check_results(itemsets.size, len(itemsets.items))
+    items = keys[itemsets.items].astype(np.uint32)
     return arrays.to_structs(
         scope=arrays.to_arrow(numbers[itemsets.scopes].astype(np.uint32)),
         items=arrays.to_lists(itemsets.starts, arrays.to_arrow(items)),
-        units=arrays.to_arrow(itemsets.utilities),
-        support=arrays.to_arrow(itemsets.supports),
         place=arrays.to_arrow(np.arange(itemsets.size)),
-        member_units=arrays.to_lists(itemsets.starts, arrays.to_arrow(measured.member_units)),
-        **_columns(measured.measures),
+        **_columns(itemsets.starts, measured),
     )

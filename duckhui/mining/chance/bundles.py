@@ -6,18 +6,18 @@ pairs that they rule out leave the search, and it runs again.
 """
 
 import math
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from duckhui.errors import LimitError
-from duckhui.mining.baskets import Baskets
-from duckhui.mining.chance.measuring import ASKED, MEASURES, Measured, Measurer
-from duckhui.mining.chance.pairs import find_pairs, sift_pairs
+from duckhui.mining.baskets import Sales
+from duckhui.mining.chance.measuring import Measured, Measurer, Questions
+from duckhui.mining.chance.pairs import beyond_chance, sift_pairs
+from duckhui.mining.chance.scope import Scope, ScopeInMemory
 from duckhui.mining.chance.vertical import Vertical
-from duckhui.mining.constraints import Constraints
-from duckhui.mining.coui import run as coui
-from duckhui.mining.coui.problem import make_scopes
+from duckhui.mining.constraints import constraints_of
 from duckhui.mining.helpers import Array
 from duckhui.mining.itemsets import Itemsets, starts_of
 from duckhui.mining.pool import WorkerPool
@@ -28,18 +28,24 @@ from duckhui.runtime.budget import DEFAULT_MAX_RESULTS, Budget
 _FIRST_POOL = 3000  # itemsets. No result depends on it.
 _GROWTH = 5
 _PAIRS_PER_ITEMSET = 4  # So many cost as much to sift as one itemset does to weigh.
+_SIFTED_AT_ONCE = 200_000  # pairs
+_VISITED_AT_ONCE = 64  # itemsets, at first. Few are ever in line to be taken.
 
 
 class Bundles(NamedTuple):
     itemsets: Itemsets  # each scope's, best first
     measured: Measured
 
+    @classmethod
+    def join(cls, parts: list["Bundles"]) -> "Bundles":
+        itemsets = Itemsets.join([part.itemsets for part in parts])
+        return cls(itemsets, Measured.join([part.measured for part in parts]))
+
 
 def choose_bundles(
-    baskets: Baskets, customers: Array, scopes: Array, request: Request, constraints: Constraints,
-    item_count: int, required: Array, budget: Budget,
-) -> Bundles:  # fmt: skip
-    todo = np.flatnonzero(scopes["stop"] - scopes["first"] >= scopes["min_support"]).tolist()
+    request: Request, item_count: int, required: Array, sales: Sales, scopes: Array, budget: Budget
+) -> Bundles:
+    todo = np.flatnonzero(scopes["basket_count"] >= scopes["min_support"]).tolist()
     chosen: dict[int, Bundles] = {}
     # Either the threads share the scopes, or they share the search of the only one.
     threads = min(budget.threads, len(todo))
@@ -47,42 +53,34 @@ def choose_bundles(
 
     def work() -> None:
         own = budget.for_part(budget.threads // threads)
-        vertical = Vertical.empty(baskets, scopes["first"], scopes["stop"], item_count)
-        measurer = Measurer(baskets, customers, vertical, own)
+        vertical = Vertical.empty(sales.baskets, scopes["first"], scopes["stop"], item_count)
+        measurer = Measurer(sales, vertical, own)
         for place in waiting:
             pool.check()
-            choice = _Choice(
-                measurer, scopes[place : place + 1], request, constraints, required, own
-            )
-            chosen[place] = choice.make(place)
+            scope = ScopeInMemory(measurer, scopes[place : place + 1].copy(), own)
+            chosen[place] = Choice(scope, request, required, own).make()
+            chosen[place].itemsets.scopes[:] = place
             budget.advance(1 / len(todo))
 
     pool.run([work] * threads, caller_works=False)
-    parts = [chosen[place] for place in todo]
-    itemsets = Itemsets.join([part.itemsets for part in parts])
-    budget.check_results(itemsets.size, len(itemsets.items))
-    nothing = Measured(np.empty(0, MEASURES), np.empty(0, np.int64))
-    columns = zip(nothing, *(part.measured for part in parts), strict=True)
-    return Bundles(itemsets, Measured(*map(np.concatenate, columns)))
+    return Bundles.join([chosen[place] for place in todo])
 
 
-class _Choice:
+class Choice:
     """In one scope."""
 
-    def __init__(
-        self, measurer: Measurer, scope: Array, request: Request, constraints: Constraints,
-        required: Array, budget: Budget,
-    ) -> None:  # fmt: skip
-        self._measurer, self._scope, self._request = measurer, scope, request
-        self._constraints, self._required, self._budget = constraints, required, budget
+    def __init__(self, scope: Scope, request: Request, required: Array, budget: Budget) -> None:
+        self._scope, self._request, self._constraints = scope, request, constraints_of(request)
+        self._required, self._budget = required, budget
         self._min_lift = float(request.min_adjusted_lift)
-        self._pairs = find_pairs(measurer.baskets, measurer.vertical, scope, self._min_lift, budget)
+        scope.row["min_utility"] = scope.row["min_utility"].clip(min=1)
+        self._pairs = beyond_chance(scope.vertical, scope.count_pairs(), self._min_lift)
         self._critical = self._critical_values()
         self._taken: list[Itemsets] = []
         self._holders: dict[int, list[int]] = {}  # for an item, the places in `_taken` that have it
         self._known: set[tuple[int, ...]] = set()  # taken, or found not to qualify
 
-    def make(self, place: int) -> Bundles:
+    def make(self) -> Bundles:
         size, is_sifted = _FIRST_POOL, False
         while len(self._pairs) and len(self._taken) < self._constraints.top_k:
             if size > DEFAULT_MAX_RESULTS:
@@ -101,53 +99,30 @@ class _Choice:
                 self._sift()
                 is_sifted = True
         taken = Itemsets.join(self._taken)
-        taken.scopes[:] = place
-        return Bundles(taken, self._measure(taken, with_units=True))
+        return Bundles(taken, self._measure(taken, is_weighed=True, is_visited=True))
 
     def _sift(self) -> None:
-        longest, critical = len(self._critical) - 1, float(self._critical.max())
-        vertical = self._measurer.vertical
-        self._pairs = sift_pairs(vertical, self._pairs, longest, critical, self._budget)
+        limits, kept = (len(self._critical) - 1, float(self._critical.max())), []
+        for pairs in np.array_split(self._pairs, len(self._pairs) // _SIFTED_AT_ONCE + 1):
+            members = np.column_stack([pairs >> 32, pairs & 0xFFFFFFFF]).ravel()
+            tallies = self._scope.tally(Questions.about(np.arange(len(pairs) + 1) * 2, members))
+            kept.append(sift_pairs(self._scope.vertical, pairs, tallies, *limits))
+        self._pairs = np.concatenate(kept)
 
     def _search(self, size: int) -> Itemsets:
         """The best by utility of the itemsets whose every pair is left."""
-        baskets, (first, stop, min_utility, min_support, _) = self._measurer.baskets, self._scope[0]
-        item_count = len(self._measurer.vertical.local)
-        lows, highs = self._pairs >> 32, self._pairs.astype(np.uint32)
-        has_pair = np.zeros(item_count, np.bool_)
-        has_pair[lows] = has_pair[highs] = True
-        lines = slice(baskets.starts[first], baskets.starts[stop])
-        kept = has_pair[baskets.items[lines]]
-        own = Baskets(
-            starts_of(kept)[baskets.starts[first : stop + 1] - lines.start],
-            baskets.items[lines][kept],
-            baskets.units[lines][kept],
-            baskets.weights[first:stop],
-        )
-        return coui.mine(
-            own,
-            make_scopes([0], [own.size], [max(min_utility, 1)], [min_support]),
-            self._constraints._replace(top_k=size),
-            item_count,
-            self._required,
-            self._budget,
-            pairs=Postings(starts_of(np.bincount(lows, minlength=item_count)), highs),
-        )
+        partners = np.bincount(self._pairs >> 32, minlength=len(self._scope.vertical.local))
+        pairs = Postings(starts_of(partners), self._pairs.astype(np.uint32))
+        return self._scope.search(self._constraints._replace(top_k=size), self._required, pairs)
 
-    def _measure(self, itemsets: Itemsets, *, with_units: bool = False) -> Measured:
-        asked = np.zeros(itemsets.size, ASKED)
-        asked["first"], asked["stop"] = self._scope["first"], self._scope["stop"]
-        asked["support"] = itemsets.supports
-        return self._measurer.measure(itemsets.starts, itemsets.items, asked, with_units=with_units)
+    def _measure(self, itemsets: Itemsets, **wanted: bool) -> Measured:
+        return self._scope.measure(Questions.about(itemsets.starts, itemsets.items, **wanted))
 
     def _take(self, pool: Itemsets, proved_above: float) -> None:
-        request, measures = self._request, self._measure(pool).measures
+        measures = self._measure(pool, is_weighed=True).measures
         excess = pool.utilities * (1 - measures["expected"] / pool.supports)
         qualifies = pool.supports / measures["expected"] >= self._min_lift
         qualifies &= measures["p_value"] <= self._critical[pool.lengths]
-        if request.customer:
-            qualifies &= measures["customers"] >= request.min_customers
-            qualifies &= 2 * measures["top_customer_baskets"] <= pool.supports
         rows = np.flatnonzero(qualifies & (excess > proved_above))
         items = (
             tuple(pool.items[pool.starts[row] : pool.starts[row + 1]].tolist()) for row in rows
@@ -156,23 +131,40 @@ class _Choice:
             (-excess[row], len(itemset), itemset, row)
             for row, itemset in self._budget.over(zip(rows, items, strict=True))
         )
-        for *_, itemset, row in self._budget.over(ranked):
-            if len(self._taken) == self._constraints.top_k:
-                return
-            if itemset in self._known or self._overlap(itemset) > request.max_overlap:
-                continue
-            self._known.add(itemset)
-            bundle = pool.take(np.array([row]))
-            top_basket = self._measure(bundle, with_units=True).measures["top_basket_units"]
-            if 2 * top_basket[0] <= bundle.utilities[0]:
-                self._add(bundle, [item for item in itemset if item not in self._required])
+        waiting = (
+            (itemset, row)
+            for *_, itemset, row in self._budget.over(ranked)
+            if self._is_open(itemset)
+        )
+        count = _VISITED_AT_ONCE
+        while len(self._taken) < self._constraints.top_k and (some := list(islice(waiting, count))):
+            is_spread = self._is_spread(pool.take(np.array([row for _, row in some])))
+            for (itemset, row), is_wanted in zip(some, is_spread, strict=True):
+                if is_wanted and self._is_open(itemset):
+                    counted = [item for item in itemset if item not in self._required]
+                    self._add(pool.take(np.array([row])), counted)
+                self._known.add(itemset)
+            count *= 2
+
+    def _is_open(self, itemset: tuple[int, ...]) -> bool:
+        has_room = len(self._taken) < self._constraints.top_k and itemset not in self._known
+        return has_room and self._overlap(itemset) <= self._request.max_overlap
+
+    def _is_spread(self, itemsets: Itemsets) -> Array:
+        """Over enough baskets and buyers."""
+        measures = self._measure(itemsets, is_visited=True).measures
+        is_spread: Array = 2 * measures["top_basket_units"] <= itemsets.utilities
+        if self._request.customer:
+            is_spread &= measures["customers"] >= self._request.min_customers
+            is_spread &= 2 * measures["top_customer_baskets"] <= itemsets.supports
+        return is_spread
 
     def _critical_values(self) -> Array:
         """By length. Each length has an equal part of `significance`, and shares it out among all
         the itemsets that the frequent items could form (Webb's layered critical values)."""
-        vertical, constraints = self._measurer.vertical, self._constraints
+        vertical, constraints = self._scope.vertical, self._constraints
         supports = vertical.items["support"][: vertical.facts[0]["item_count"]]
-        frequent = int(np.count_nonzero(supports >= self._scope[0]["min_support"]))
+        frequent = int(np.count_nonzero(supports >= self._scope.row[0]["min_support"]))
         fixed = len(self._required)
         longest = min(constraints.max_length, int(vertical.classes["longest"].max()))
         lengths = range(max(constraints.min_length, fixed), longest + 1)
@@ -191,7 +183,7 @@ class _Choice:
             self._holders.setdefault(item, []).append(len(self._taken))
         self._taken.append(bundle)
         if self._request.max_overlap < 2:
-            is_counted = np.zeros(len(self._measurer.vertical.local), np.int8)
+            is_counted = np.zeros(len(self._scope.vertical.local), np.int8)
             is_counted[counted] = 1
             shared = is_counted[self._pairs >> 32] + is_counted[self._pairs & 0xFFFFFFFF]
             self._pairs = self._pairs[shared <= self._request.max_overlap]

@@ -10,7 +10,7 @@ import numpy as np
 from duckhui.mining.baskets import Baskets
 from duckhui.mining.helpers import Array, helper, record, signed, unsigned
 from duckhui.mining.jit import count_ones
-from duckhui.mining.postings import Postings, holds
+from duckhui.mining.postings import Postings, holds, place_of
 
 FACTS = record(first=np.int64, stop=np.int64, item_count=np.int64, words=np.int64)
 ITEM = record(number=np.int64, support=np.int64, bitmap=np.int64)  # its first word, or -1
@@ -40,35 +40,47 @@ class Vertical(NamedTuple):
     classes: Array  # SIZE_CLASS
     supports: Array  # int64 by local id and class
     baskets: Array  # int64 by position, or -1
+    nets: Array  # int64 by position: all that the basket earns
     postings: Postings  # of positions
     units: Array  # int64, beside the postings
     bitmaps: Array  # uint64
+    places: Array  # uint32, beside the bitmaps: where in the postings a word's first bit is
 
     @classmethod
-    def empty(cls, baskets: Baskets, firsts: Array, stops: Array, item_count: int) -> "Vertical":
+    def empty(
+        cls, baskets: Baskets, firsts: Array, stops: Array, item_count: int, longest: int = 0
+    ) -> "Vertical":
         """With room for any of these scopes. Memory that is never written costs nothing."""
         lines = int((baskets.starts[stops] - baskets.starts[firsts]).max(initial=0))
-        classes = size_class(int(np.diff(baskets.starts).max(initial=1))) + 1
-        items = min(item_count, lines)
+        longest = longest or int(np.diff(baskets.starts).max(initial=1))
+        size = int((stops - firsts).max(initial=0))
+        return cls.with_room(item_count, min(item_count, lines), size, lines, longest)
+
+    @classmethod
+    def with_room(
+        cls, item_count: int, items: int, baskets: int, lines: int, longest: int
+    ) -> "Vertical":
+        classes = size_class(longest) + 1
         return cls(
             np.zeros(1, FACTS),
             np.zeros(item_count, np.int64),
             np.empty(items, ITEM),
             np.zeros(classes, SIZE_CLASS),
             np.empty((items, classes), np.int64),
-            np.empty(int((stops - firsts).max(initial=0)) + 64 * classes, np.int64),
+            *np.empty((2, baskets + 64 * classes), np.int64),
             Postings(np.empty(items + 1, np.int64), np.empty(lines, np.uint32)),
             np.empty(lines, np.int64),
             np.empty(_SPARSEST * lines, np.uint64),
+            np.empty(_SPARSEST * lines, np.uint32),
         )
 
 
 @helper
-def load(vertical: Vertical, baskets: Baskets, first: int, stop: int) -> None:
-    """Lay out the baskets [first, stop), unless they are there already."""
+def load(vertical: Vertical, baskets: Baskets, first: int, stop: int) -> int:
+    """Lay out the baskets [first, stop), unless they are there already. Returns the work."""
     facts, classes, items = vertical.facts[0], vertical.classes, vertical.items
     if facts.first == first and facts.stop == stop:
-        return
+        return 0
     for item in range(facts.item_count):
         vertical.local[items[item].number] = 0
     for kind in range(len(classes)):
@@ -76,14 +88,9 @@ def load(vertical: Vertical, baskets: Baskets, first: int, stop: int) -> None:
     facts.first, facts.stop, facts.item_count, facts.words = first, stop, 0, 0
     _count(vertical, baskets, facts)
     for kind in range(len(classes)):
-        own, variance = classes[kind], 0
+        own = classes[kind]
         own.first_word, own.next_position = facts.words, 64 * facts.words
         facts.words += (own.baskets + 63) >> 6
-        for item in range(facts.item_count):  # In integers, so that their order does not matter.
-            variance += vertical.supports[item, kind] * (
-                own.baskets - vertical.supports[item, kind]
-            )
-        own.spread = variance / max(own.baskets, 1) ** 2
     for position in range(64 * facts.words):
         vertical.baskets[position] = -1
     for basket in range(first, stop):
@@ -91,6 +98,7 @@ def load(vertical: Vertical, baskets: Baskets, first: int, stop: int) -> None:
         vertical.baskets[own.next_position] = basket
         own.next_position += 1
     _list_by_item(vertical, baskets, facts)
+    return signed(baskets.starts[stop] - baskets.starts[first])
 
 
 @helper
@@ -112,6 +120,12 @@ def _count(vertical: Vertical, baskets: Baskets, facts: Any) -> None:
             item = unsigned(vertical.local[number] - 1)
             vertical.items[item].support += 1
             vertical.supports[item, kind] += 1
+    for kind in range(len(vertical.classes)):
+        own, variance = vertical.classes[kind], 0
+        for item in range(facts.item_count):  # In integers, so that their order does not matter.
+            support = vertical.supports[item, kind]
+            variance += support * (own.baskets - support)
+        own.spread = variance / max(own.baskets, 1) ** 2
 
 
 @helper
@@ -131,37 +145,55 @@ def _list_by_item(vertical: Vertical, baskets: Baskets, facts: Any) -> None:
         basket = vertical.baskets[position]
         if basket < 0:
             continue
+        net = 0
         for line in range(baskets.starts[basket], baskets.starts[basket + 1]):
             item = unsigned(vertical.local[baskets.items[unsigned(line)]] - 1)
             starts[item] -= 1
             vertical.postings.baskets[starts[item]] = position
             vertical.units[starts[item]] = baskets.units[unsigned(line)]
-            bitmap = vertical.items[item].bitmap
-            if bitmap >= 0:
-                vertical.bitmaps[bitmap + (position >> 6)] |= np.uint64(1) << np.uint64(
-                    position & 63
-                )
+            net += baskets.units[unsigned(line)]
+            if vertical.items[item].bitmap >= 0:
+                word = vertical.items[item].bitmap + (position >> 6)
+                vertical.bitmaps[word] |= _bit(position)
+                vertical.places[word] = starts[item]
+        vertical.nets[position] = net
 
 
 @helper
-def rarest_of(vertical: Vertical, members: Array) -> int:
+def _bit(position: int) -> Any:
+    return np.uint64(1) << np.uint64(position & 63)
+
+
+@helper
+def place_in(vertical: Vertical, item: int, bitmap: int, position: int) -> int:
+    """Where the postings have this item of this basket."""
+    if bitmap < 0:
+        return unsigned(place_of(vertical.postings, item, position))
+    word = np.uint64(bitmap + (position >> 6))
+    before = vertical.bitmaps[word] & (_bit(position) - np.uint64(1))
+    return unsigned(vertical.places[word] + count_ones(before))
+
+
+@helper
+def _rarest_of(vertical: Vertical, members: Array) -> int:
+    """Of local ids, where -1 is an item that does not occur."""
     rarest = members[0]
-    for index in range(1, len(members)):
+    for index in range(len(members)):
+        if members[index] < 0:
+            return -1
         if vertical.items[members[index]].support < vertical.items[rarest].support:
             rarest = members[index]
     return signed(rarest)
 
 
 @helper
-def holds_all(vertical: Vertical, members: Array, known: int, position: int) -> bool:
+def _holds_all(vertical: Vertical, members: Array, known: int, position: int) -> bool:
     """Does the basket at this position, which holds the member `known`, hold the others too?"""
     for index in range(len(members)):
         item = members[index]
         bitmap = vertical.items[item].bitmap
         if bitmap >= 0:
-            if not vertical.bitmaps[bitmap + (position >> 6)] >> np.uint64(
-                position & 63
-            ) & np.uint64(1):
+            if not vertical.bitmaps[bitmap + (position >> 6)] & _bit(position):
                 return False
         elif item != known and not holds(vertical.postings, item, position):
             return False
@@ -169,31 +201,69 @@ def holds_all(vertical: Vertical, members: Array, known: int, position: int) -> 
 
 
 @helper
-def count_by_class(vertical: Vertical, members: Array, counts: Array) -> None:
-    """The baskets of each class that hold all these local ids."""
-    classes, rarest = vertical.classes, rarest_of(vertical, members)
-    place = vertical.postings.starts[rarest]
-    for kind in range(len(classes)):
-        own = count = vertical.supports[rarest, kind]
-        if len(members) > 1 and own > 0 and vertical.items[rarest].bitmap >= 0:
-            first = classes[kind].first_word
-            count = _count_bits(
-                vertical, members, first, first + ((classes[kind].baskets + 63) >> 6)
-            )
-        elif len(members) > 1:
-            count = 0
-            for at in range(place, place + own):
-                count += holds_all(vertical, members, rarest, signed(vertical.postings.baskets[at]))
-        counts[kind] = count
-        place += own
+def _shared_bits(vertical: Vertical, members: Array, word: int) -> Any:
+    bits = vertical.bitmaps[vertical.items[members[0]].bitmap + word]
+    for index in range(1, len(members)):
+        bits &= vertical.bitmaps[vertical.items[members[index]].bitmap + word]
+    return bits
 
 
 @helper
-def _count_bits(vertical: Vertical, members: Array, first: int, stop: int) -> int:
-    count = 0
-    for word in range(first, stop):
-        bits = vertical.bitmaps[vertical.items[members[0]].bitmap + word]
-        for index in range(1, len(members)):
-            bits &= vertical.bitmaps[vertical.items[members[index]].bitmap + word]
-        count += count_ones(bits)
+def add_by_class(vertical: Vertical, members: Array, counts: Array) -> int:
+    """Add the baskets of each class that hold all these local ids. Returns their sum."""
+    classes, rarest, total = vertical.classes, _rarest_of(vertical, members), 0
+    place = vertical.postings.starts[max(rarest, 0)]
+    for kind in range(len(classes) if rarest >= 0 else 0):
+        own = vertical.supports[rarest, kind]
+        count = own * (len(members) == 1)
+        if len(members) > 1 and own > 0 and vertical.items[rarest].bitmap >= 0:
+            first = classes[kind].first_word
+            for word in range(first, first + ((classes[kind].baskets + 63) >> 6)):
+                count += count_ones(_shared_bits(vertical, members, word))
+        elif len(members) > 1:
+            for at in range(place, place + own):
+                count += _holds_all(
+                    vertical, members, rarest, signed(vertical.postings.baskets[at])
+                )
+        counts[kind] += count
+        total += count
+        place += own
+    return total
+
+
+@helper
+def list_matches(vertical: Vertical, members: Array, matches: Array) -> int:
+    """The positions of the baskets that hold all these local ids. Returns their number."""
+    postings, rarest, count = vertical.postings, _rarest_of(vertical, members), 0
+    if rarest >= 0 and vertical.items[rarest].bitmap >= 0:
+        for word in range(vertical.facts[0].words):
+            bits = _shared_bits(vertical, members, word)
+            while bits:
+                lower = bits - np.uint64(1)
+                matches[unsigned(count)] = 64 * word + count_ones(lower & ~bits)
+                count += 1
+                bits &= lower
+    elif rarest >= 0:
+        for place in range(postings.starts[rarest], postings.starts[rarest + 1]):
+            matches[count] = postings.baskets[place]
+            count += _holds_all(vertical, members, rarest, matches[count])
+    return count
+
+
+@helper
+def count_holding_any(vertical: Vertical, members: Array, words: Array) -> int:
+    postings, size, count = vertical.postings, vertical.facts[0].words, 0
+    for word in range(size):
+        words[word] = 0
+    for index in range(len(members)):
+        item = members[index]
+        if item >= 0 and vertical.items[item].bitmap >= 0:
+            own = vertical.bitmaps[vertical.items[item].bitmap :]
+            for word in range(size):
+                words[word] |= own[word]
+        elif item >= 0:
+            for place in range(postings.starts[item], postings.starts[item + 1]):
+                words[postings.baskets[place] >> 6] |= _bit(postings.baskets[place])
+    for word in range(size):
+        count += count_ones(words[word])
     return count

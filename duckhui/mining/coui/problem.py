@@ -14,6 +14,7 @@ from duckhui.mining.postings import NO_POSTINGS, Postings
 SCOPE = record(
     first=np.int64,
     stop=np.int64,
+    basket_count=np.int64,  # with those that were left out for having no promising item
     min_utility=np.int64,  # Top-k raises it.
     min_support=np.int64,
     is_hard=np.bool_,  # The first round of top-k has given up on it.
@@ -28,6 +29,7 @@ def make_scopes(
 ) -> Array:
     scopes = np.zeros(np.size(firsts), SCOPE)
     scopes["first"], scopes["stop"] = firsts, stops
+    scopes["basket_count"] = scopes["stop"] - scopes["first"]
     scopes["min_utility"], scopes["min_support"] = min_utilities, min_supports
     return scopes
 
@@ -40,12 +42,11 @@ class ItemRange(NamedTuple):
 
     ranks: Array  # int32 by item number
     supports: Array  # int64 by item number
-    basket_count: int
     first_rank: int
     stop_rank: int
 
 
-WHOLE = ItemRange(np.empty(0, np.int32), np.empty(0, np.int64), 0, 0, 0)
+WHOLE = ItemRange(np.empty(0, np.int32), np.empty(0, np.int64), 0, 0)
 
 
 class Problem(NamedTuple):

@@ -8,9 +8,7 @@ from duckhui.mining.coui.problem import Problem
 from duckhui.mining.coui.workspace import Root, Scratch, Workspace
 from duckhui.mining.helpers import Array, helper, signed, unsigned
 from duckhui.mining.postings import count_holding_any
-from duckhui.mining.sorting import sort_pairs
-
-_LONGEST_COUNTED = 2000  # items in a basket. Beyond that, a comparison sort is faster.
+from duckhui.mining.sorting import place_in_order, sort_pairs
 
 
 @helper
@@ -18,7 +16,7 @@ def rank_scope(problem: Problem, scope: Any, space: Workspace) -> int:
     """Fill the root with each basket that holds all required items. Returns how many they are."""
     state, root, scratch = space.state[0], space.root, space.scratch
     state.min_utility, state.min_support = scope.min_utility, scope.min_support
-    state.basket_count = max(problem.item_range.basket_count, scope.stop - scope.first)
+    state.basket_count = scope.basket_count
     seen = _weigh(problem, scope, space.weighed, scratch, state)
     _rank_items(problem, seen, space.weighed, root.items, scratch, state)
     for rank in range(state.item_count):
@@ -139,7 +137,8 @@ def _sort_baskets(baskets: Baskets, scope: Any, ranks: Array, scratch: Scratch, 
             remaining += max(units, 0) if rank >= 0 else 0
         if length == 0:
             continue
-        _place_in_order(scratch, length, root.database.items, root.database.units, top)
+        unsorted = scratch.touched, scratch.values, scratch.pairs
+        place_in_order(unsorted, length, root.database.items, root.database.units, top)
         own = root.baskets[count]
         own.first, own.live, own.stop = top, top, top + length
         own.prefix_utility, own.remaining_utility = 0, remaining
@@ -147,22 +146,3 @@ def _sort_baskets(baskets: Baskets, scope: Any, ranks: Array, scratch: Scratch, 
         count += 1
         top += length
     return count
-
-
-@helper
-def _place_in_order(scratch: Scratch, length: int, items: Array, units: Array, top: int) -> None:
-    ranks, values, pairs = scratch.touched, scratch.values, scratch.pairs
-    if length > _LONGEST_COUNTED:
-        for index in range(length):
-            pairs[index].key, pairs[index].value = ranks[index], values[index]
-        sort_pairs(pairs, length)
-        for index in range(length):
-            items[top + index], units[top + index] = pairs[index].key, pairs[index].value
-        return
-    # Counting the smaller ranks has no branch to mispredict, and runs in vector registers.
-    for index in range(length):
-        rank = ranks[index]
-        smaller = 0
-        for other in range(length):
-            smaller += ranks[other] < rank
-        items[unsigned(top + smaller)], units[unsigned(top + smaller)] = rank, values[index]

@@ -8,7 +8,7 @@ import numpy as np
 from duckhui.mining import objectives
 from duckhui.mining.baskets import Baskets
 from duckhui.mining.constraints import MAXIMAL, UNLIMITED, Constraints
-from duckhui.mining.coui import advice, search
+from duckhui.mining.coui import advice, overlap, search
 from duckhui.mining.coui.collectors import ResultCollector, TopKCollector
 from duckhui.mining.coui.explosion import Forecast
 from duckhui.mining.coui.maximal import keep_maximal
@@ -63,7 +63,11 @@ def mine(
     )
     run = _Run(problem, (item_count, longest), budget)
     if constraints.top_k:
-        itemsets = run.find_best()
+        by_sums = Shortcut.BY_PARTITION in objectives.shortcuts(constraints._replace(top_k=0))
+        if by_sums and len(scopes) > 1 and (runs := overlap.find_runs(baskets, scopes)):
+            itemsets = overlap.best_of_windows(baskets, scopes, runs, constraints.top_k, run.part)
+        else:
+            itemsets = run.find_best()
     else:
         run.search(FIRST, np.arange(len(scopes)), collector := ResultCollector())
         if constraints.kind != MAXIMAL:
@@ -78,6 +82,15 @@ class _Run:
         self.pool = WorkerPool(budget)
         self._problem, self._sizes, self._budget = problem, sizes, budget
         self._lock = threading.Lock()
+
+    def part(self, baskets: Baskets, scopes: Array, top_k: int) -> Itemsets:
+        """The best of other baskets and scopes, under the same constraints."""
+        constraints = self._problem.constraints._replace(top_k=top_k)
+        problem = self._problem._replace(
+            baskets=baskets, scopes=scopes.copy(), constraints=constraints
+        )
+        with self._budget.provisionally(), self._budget.share(1 / 3):
+            return _Run(problem, self._sizes, self._budget).find_best()
 
     def find_best(self) -> Itemsets:
         """Most scopes are easy, and taking the best branch first settles them.

@@ -1,0 +1,69 @@
+"""What the choice of bundles needs of one scope, whether its baskets are in memory or not."""
+
+from collections.abc import Iterator
+from typing import Protocol
+
+import numpy as np
+
+from duckhui.mining.chance.measuring import COUNT, Measured, Measurer, Questions
+from duckhui.mining.chance.pairs import count_pairs
+from duckhui.mining.chance.vertical import Vertical
+from duckhui.mining.constraints import Constraints
+from duckhui.mining.coui import run as coui
+from duckhui.mining.helpers import Array
+from duckhui.mining.itemsets import Itemsets
+from duckhui.mining.postings import Postings
+from duckhui.runtime.budget import Budget
+
+
+class Scope(Protocol):
+    row: Array  # one SCOPE
+    vertical: Vertical  # Only its items, classes and supports may be read, once pairs are counted.
+
+    def count_pairs(self) -> Iterator[tuple[Array, Array]]:
+        """Those with `min_support`, and their supports."""
+
+    def measure(self, questions: Questions) -> Measured: ...
+
+    def tally(self, questions: Questions) -> Array:
+        """Each itemset's support by class."""
+
+    def search(self, constraints: Constraints, required: Array, pairs: Postings) -> Itemsets:
+        """Among the itemsets whose every pair is given."""
+
+
+def paired_items(pairs: Postings) -> Array:
+    is_paired = np.diff(pairs.starts) > 0
+    is_paired[pairs.baskets] = True
+    return is_paired  # type: ignore[no-any-return]
+
+
+class ScopeInMemory:
+    def __init__(self, measurer: Measurer, row: Array, budget: Budget) -> None:
+        self.row, self.vertical = row, measurer.vertical
+        self._measurer, self._budget = measurer, budget
+
+    def count_pairs(self) -> Iterator[tuple[Array, Array]]:
+        return count_pairs(self._measurer.sales.baskets, self.vertical, self.row, self._budget)
+
+    def measure(self, questions: Questions) -> Measured:
+        return self._measurer.measure(self._here(questions))
+
+    def tally(self, questions: Questions) -> Array:
+        size = len(questions.asked)
+        questions.asked["tally"], tallies = np.arange(size), self._measurer.blank_tallies(size)
+        measured = Measured.blank(size, len(questions.items))
+        self._measurer.run(COUNT, self._here(questions), measured, tallies)
+        return tallies
+
+    def _here(self, questions: Questions) -> Questions:
+        questions.asked["first"], questions.asked["stop"] = self.row["first"], self.row["stop"]
+        return questions
+
+    def search(self, constraints: Constraints, required: Array, pairs: Postings) -> Itemsets:
+        first, stop = self.row[["first", "stop"]][0]
+        own, _ = self._measurer.sales.baskets.with_items(paired_items(pairs), first, stop)
+        row = self.row.copy()
+        row["first"], row["stop"] = 0, own.size
+        item_count = len(self.vertical.local)
+        return coui.mine(own, row, constraints, item_count, required, self._budget, pairs=pairs)
