@@ -10,6 +10,10 @@ CASE WHEN hash($row) % 256 > 0 THEN true WHEN $now - (FROM $started) > $timeout 
 -- The source's rows, under the names of their roles.
 FROM ($query) WHERE $conditions
 
+-- name: split_items
+-- The items that a text joins, without the spaces around them.
+list_filter(list_transform(string_split($text::VARCHAR, $separator), lambda _hui_cell: $tidy), lambda _hui_cell: _hui_cell IS NOT NULL)
+
 -- name: catalogue materialized
 -- Every item of the source with its most frequent label. Of equally frequent ones, the first in order.
 SELECT item, arg_min(label, (-uses, label)) FILTER (label IS NOT NULL) AS label

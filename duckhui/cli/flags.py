@@ -18,7 +18,10 @@ Command = TypeVar("Command", bound=Callable[..., None])
 
 _NUMBERS = (checks.amount, checks.fraction, checks.count, checks.whole, checks.count_or_fraction)
 _LISTS = (checks.items, checks.texts)
-_COLUMNS = ("basket", "item", "utility", "label", "nulls", "group_by", "ts", "customer")
+_COLUMNS = (
+    *("basket", "item", "items", "separator", "utility"),
+    *("label", "nulls", "group_by", "ts", "customer"),
+)
 
 
 class StrictCommand(TyperCommand):

@@ -7,7 +7,7 @@ from duckdb import DuckDBPyRelation
 from duckhui.cli.flags import flag
 from duckhui.engine.quoting import literal
 from duckhui.plan.binder import is_number
-from duckhui.plan.input.expressions import resolve_roles
+from duckhui.plan.input.roles import resolve_roles
 from duckhui.request import Request
 
 

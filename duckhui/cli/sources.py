@@ -11,11 +11,9 @@ from duckdb import DuckDBPyConnection
 from duckhui.cli import output as out
 from duckhui.cli.names import unknown_names
 from duckhui.engine import calls
-from duckhui.engine.quoting import identifier
 from duckhui.errors import OptionError
 from duckhui.files.options import ReadOptions
 from duckhui.plan.input import source
-from duckhui.plan.input.expressions import find_column
 from duckhui.report.tables import visible
 from duckhui.request import Request, make_request
 
@@ -31,15 +29,9 @@ def opened_sales(
     function: str, file: str, table: str | None, options: dict[str, Any], reading: ReadOptions
 ) -> Iterator[tuple[DuckDBPyConnection, str]]:
     """A connection and the source on it. Settles the options that depend on its columns."""
-    basket = list(dict.fromkeys(options.get("basket", ())))
-    if basket:
-        options["basket"] = basket[0]
     request = make_request(function, {"source": file, **options})
-    with _opened(request, table, reading, basket, options) as (con, sales):
+    with _opened(request, table, reading, options) as (con, sales):
         relation = con.sql(f"FROM {source.relation('source', sales)}")
-        if len(basket) > 1:
-            parts = (identifier(p) if find_column(p, relation.columns) else p for p in basket)
-            options["basket"] = f"({', '.join(parts)})"
         yield con, sales
         for note in unknown_names(make_request(function, {"source": file, **options}), relation):
             print(visible(note), file=sys.stderr)
@@ -50,7 +42,6 @@ def _opened(
     request: Request,
     table: str | None,
     reading: ReadOptions,
-    basket: list[str],
     options: dict[str, Any],
 ) -> Iterator[tuple[DuckDBPyConnection, str]]:
     """Names that the file itself gives become the label."""
@@ -75,7 +66,7 @@ def _opened(
         from duckhui.files.sources import read_source
 
         with calls.compiler_loading():
-            lines = read_source(request, reading, basket)
+            lines = read_source(request, reading)
         if "label" in lines.column_names:
             options.setdefault("label", "label")
         with calls.as_view(con, source.view_kind(file), lines) as view:

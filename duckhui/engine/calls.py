@@ -5,7 +5,7 @@ import importlib
 import re
 import threading
 import uuid
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from os import PathLike
 from typing import Any
 
@@ -66,27 +66,6 @@ def _through_arrow(relation: DuckDBPyRelation) -> tuple[Any, str]:
         for place, type_, collation, name in zip(places, types, found, names, strict=True)
     )
     return relation.to_arrow_table(), columns
-
-
-def _itemsets_table(itemsets: Sequence[Iterable[Any]]) -> tuple[Any, str]:
-    """As `_through_arrow`, for a list of lists."""
-    import pyarrow as pa
-
-    lists = [list(itemset) for itemset in itemsets]
-    members = [member for itemset in lists for member in itemset]
-    integers = [member for member in members if isinstance(member, int)]
-    type_ = None
-    if any(isinstance(member, uuid.UUID) for member in members):
-        type_ = "UUID"
-    elif not -(2**63) <= min(integers, default=0) <= max(integers, default=0) < 2**63:
-        type_ = "HUGEINT" if max(integers) < 2**127 else "UHUGEINT"
-    if type_:
-        lists = [[None if member is None else str(member) for member in own] for own in lists]
-    try:
-        table = pa.table({"itemset": lists})
-    except pa.ArrowException as error:
-        raise OptionError(f"The members of itemsets must all be of one type: {error}.") from None
-    return table, f"itemset::{type_}[] AS itemset" if type_ else "itemset"
 
 
 @contextlib.contextmanager
@@ -156,8 +135,10 @@ def as_view(
     if isinstance(frame, DuckDBPyRelation) and is_own:
         # It may be of any connection, so it crosses as Arrow.
         frame, columns = _through_arrow(frame)
-    elif option == "itemsets" and isinstance(frame, list | tuple):
-        frame, columns = _itemsets_table(frame)
+    elif isinstance(frame, list | tuple):
+        from duckhui.files import lists  # Imports Arrow, as connecting need not.
+
+        frame, columns = (lists.of_itemsets if option == "itemsets" else lists.of_baskets)(frame)
     try:
         con.register(name, frame)
     except duckdb.InvalidInputException as error:

@@ -1,30 +1,20 @@
 """Which of a file's columns a call needs, and what for."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-
 import pyarrow as pa
 
 from duckhui.files import reading
 from duckhui.files.options import ReadOptions
 from duckhui.plan.input.cells import Use, uses_of
-from duckhui.plan.input.expressions import require_column, resolve_roles
+from duckhui.plan.input.expressions import require_column
+from duckhui.plan.input.roles import resolve_roles
 from duckhui.request import Request
 
 
-def read_source(request: Request, options: ReadOptions, basket: Sequence[str] = ()) -> pa.Table:
-    """Only the columns in use, so that a doubt about another one stops nothing.
-
-    `basket` has the parts of a composite basket, of which the request has the first.
-    """
+def read_source(request: Request, options: ReadOptions) -> pa.Table:
+    """Only the columns in use, so that a doubt about another one stops nothing."""
 
     def uses(columns: list[str]) -> dict[str, Use]:
-        roles = resolve_roles(request, columns)
-        for part in basket:
-            roles[f"basket {part}"] = resolve_roles(replace(request, basket=part), columns)[
-                "basket"
-            ]
-        found = uses_of(roles)
+        found = uses_of(resolve_roles(request, columns))
         if (
             request.label is None
             and "label" in columns
@@ -33,6 +23,7 @@ def read_source(request: Request, options: ReadOptions, basket: Sequence[str] = 
             found["label"] = Use.NAME  # SPMF's item names
         return {name: found[name] for name in columns if name in found}
 
+    basket = () if isinstance(request.basket, str) else request.basket
     return reading.read_table(request.source, options, uses, [*request.roles.values(), *basket])
 
 

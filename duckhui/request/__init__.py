@@ -25,9 +25,17 @@ class Request:
     function: str
 
     source: str = _option(checks.text, "A table, view, file, glob or query in parentheses.")
-    basket: str = _option(checks.text, "The column or expression that names the basket.", "basket")
+    basket: str | tuple[str, ...] = _option(
+        checks.key, "The column or expression that names the basket.", "basket"
+    )
     item: str = _option(checks.text, "The column or expression that names the item.", "item")
-    utility: str = _option(checks.text, "What a line earns, such as 'qty * price'.", "utility")
+    items: str | None = _option(checks.text, "In place of item, a column with several to a row.")
+    separator: str | None = _option(checks.separator, "What stands between the items of a text.")
+    utility: str = _option(
+        checks.text_or_number,
+        "What a line earns, such as 'qty * price'. 1 counts lines.",
+        "utility",
+    )
     label: str | None = _option(checks.text, "A column of display names for the items.")
     nulls: str = _option(
         checks.choice("error", "skip"), "What a row with a NULL does: error or skip.", "error"
@@ -104,10 +112,9 @@ class Request:
     @property
     def roles(self) -> dict[str, str]:
         """Each column that the plan works with, and the user's text for it."""
-        texts = {
-            role: getattr(self, role)
-            for role in ("basket", "item", "utility", "ts", "label", "customer")
-        }
+        basket = self.basket if isinstance(self.basket, str) else f"({', '.join(self.basket)})"
+        texts = {"basket": basket, "item": self.items or self.item}
+        texts |= {role: getattr(self, role) for role in ("utility", "ts", "label", "customer")}
         return {role: text for role, text in texts.items() if text} | self.groups
 
     @property
@@ -174,7 +181,8 @@ class Function(NamedTuple):
     keywords: tuple[str, ...]
 
 
-_INPUT = ("basket", "item", "utility", "label", "nulls", "excluding", "group_by")
+_LISTED = ("items", "separator")
+_INPUT = ("basket", "item", *_LISTED, "utility", "label", "nulls", "excluding", "group_by")
 THRESHOLDS = ("min_utility", "min_share", "top_k", "min_support")
 _SEARCH = (
     *THRESHOLDS,
@@ -207,7 +215,9 @@ FUNCTIONS = {
     "hui_candidates": Function(("source",), _SLIDING),
     "hui_create_stream": Function(("name", "source"), _WINDOWS),
     "hui_create_index": Function(("name", "source"), _without(_INPUT, "group_by")),
-    "hui_mine_index": Function(("name",), _without((*_INPUT, *_SEARCH), "group_by", "algorithm")),
+    "hui_mine_index": Function(
+        ("name",), _without((*_INPUT, *_SEARCH), *_LISTED, "group_by", "algorithm")
+    ),
     "hui_refresh": Function(("name",), ("since", "rebuild")),
     "hui_drop": Function(("name",), ()),
     "hui_list": Function((), ()),
@@ -278,6 +288,10 @@ def _check_together(request: Request, keywords: tuple[str, ...]) -> None:
             "Say what to return with min_utility, min_share, top_k or min_support; "
             "top_k := 20 is a good start."
         )
+    if request.items and "item" in given:
+        raise OptionError("Give item for one item to a row, or items for several, but not both.")
+    if request.separator and not request.items:
+        raise OptionError("separator needs the column that it splits: add items := 'column'.")
     for name in ("containing", "antecedent", "itemset"):
         for item in set(getattr(request, name)) & set(request.excluding):
             raise OptionError(f"{item!r} is in both {name} and excluding: take it out of one.")

@@ -34,6 +34,27 @@ def texts(value: Any) -> tuple[str, ...]:
         raise WantedError("a column name or a list of them") from None
 
 
+def key(value: Any) -> str | tuple[str, ...]:
+    """One column, or several that name a thing together."""
+    if not (parts := texts(value)):
+        raise WantedError("a column name or a list of them")
+    return parts if len(parts) > 1 else parts[0]
+
+
+def text_or_number(value: Any) -> str:
+    """A number becomes its SQL."""
+    if isinstance(value, str):
+        return text(value)
+    _number(value, "a column name, an expression or a number", lambda _: True)
+    return str(value)
+
+
+def separator(value: Any) -> str:
+    if not isinstance(value, str) or not value or "\0" in value:
+        raise WantedError("a text such as ','")
+    return value
+
+
 @dataclass(frozen=True)
 class NestedItem:
     """A list or a struct that was given as an item, which only such items can equal."""

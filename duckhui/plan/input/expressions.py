@@ -1,12 +1,13 @@
 """Users' texts as SQL: a column name as typed, or else exactly one expression or query."""
 
+import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from duckhui.engine.quoting import identifier
+from duckhui.engine.quoting import identifier, literal
 from duckhui.errors import OptionError
-from duckhui.request import Request, suggest
+from duckhui.request import suggest
 
 _MOST_SHOWN = 40
 _UNNESTING = ("unlist", "generate_subscripts", "regexp_split_to_table")  # besides unnest
@@ -35,21 +36,6 @@ def require_column(option: str, name: str, columns: list[str]) -> str:
     raise OptionError(_no_such_column(option, name, columns))
 
 
-def resolve_roles(request: Request, columns: list[str]) -> dict[str, Expression]:
-    roles = {
-        role: _resolve("group_by" if role in request.groups else role, text, columns)
-        for role, text in request.roles.items()
-    }
-    if roles["utility"].uses and not roles["utility"].unnests:
-        for role in (role for role in roles if roles[role].unnests):
-            raise OptionError(
-                f"{request.roles[role]} makes several lines of one, and each would earn all of "
-                f"utility ({request.utility}): unnest a list of amounts as the utility too, or "
-                "count lines with utility := '1'."
-            )
-    return roles
-
-
 def key_columns(roles: Mapping[str, Expression]) -> set[str]:
     """The columns that name things. They may become numbers only if that alters none of them."""
     return {
@@ -60,15 +46,19 @@ def key_columns(roles: Mapping[str, Expression]) -> set[str]:
     }
 
 
-def _resolve(option: str, text: str, columns: list[str]) -> Expression:
+def resolve(option: str, text: str, columns: list[str]) -> Expression:
     if column := find_column(text, columns):
         return Expression(identifier(column), column, frozenset([column]), frozenset(), frozenset())
     parsed = _parse(text)
+    if parsed is None and (quoted := _with_quotes(text, columns)) != text and _parse(quoted):
+        raise OptionError(_needs_quotes(option, quoted))
     if parsed is None and not _looks_like_a_name(text):
         raise OptionError(f"{option} must be a column name or one SQL expression, not {text!r}.")
     if parsed is None:
         raise OptionError(_no_such_column(option, text, columns))
     if missing := [name for name in parsed.names if not find_column(name, columns)]:
+        if (quoted := _with_quotes(text, columns)) != text:
+            raise OptionError(_needs_quotes(option, quoted))
         # 'Sub-Catgory' is a misspelt name more likely than a subtraction.
         as_name = _looks_like_a_name(text) and len(missing) == len(parsed.names)
         raise OptionError(_no_such_column(option, text if as_name else missing[0], columns))
@@ -89,7 +79,23 @@ def _resolve(option: str, text: str, columns: list[str]) -> Expression:
 def _no_such_column(option: str, name: str, columns: list[str]) -> str:
     shown = ", ".join(columns[:_MOST_SHOWN]) + ", ..." * (len(columns) > _MOST_SHOWN)
     ending = suggest(name, columns)
+    if name == option:  # It was not given.
+        ending = f": name one with {option} := 'column'"
+        ending += ", or count lines with utility := 1." if option == "utility" else "."
     return f"The source has no column {name!r} for {option} (it has {shown}){ending}"
+
+
+def _needs_quotes(option: str, quoted: str) -> str:
+    return f"In an expression, such names need double quotes: {option} := {literal(quoted)}."
+
+
+def _with_quotes(text: str, columns: list[str]) -> str:
+    """The text with quotes around the columns that SQL would take for several words."""
+    names = sorted((each for each in columns if not re.fullmatch(r"\w*", each)), key=len)
+    if not names or _looks_like_a_name(text.replace(" - ", "+")):
+        return text
+    pattern = rf"""("[^"]*"|'[^']*')|(?<!\w)(?:{"|".join(map(re.escape, names[::-1]))})(?!\w)"""
+    return re.sub(pattern, lambda found: found[1] or identifier(found[0]), text, flags=re.I)
 
 
 def _looks_like_a_name(text: str) -> bool:

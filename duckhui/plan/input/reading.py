@@ -8,9 +8,10 @@ from duckhui.errors import DataError, coded
 from duckhui.plan.binder import Binder, Columns, columns_of, is_number
 from duckhui.plan.context import Clock, PlanContext
 from duckhui.plan.input import csv, keys, source
-from duckhui.plan.input.expressions import Expression, resolve_roles
+from duckhui.plan.input.expressions import Expression
 from duckhui.plan.input.naming import Naming
 from duckhui.plan.input.refusals import too_wide
+from duckhui.plan.input.roles import check_items, resolve_roles
 from duckhui.plan.input.units import Units
 from duckhui.plan.steps import Step, sql, step
 from duckhui.request import Request
@@ -44,7 +45,7 @@ def read_source(
     copy_rows = copy_rows and not (repeats and source.is_parquet(request.source))
 
     clock = clock or Clock.start(request)
-    rows = _rows(request, query, clock).materialized_if(copy_rows)
+    rows = _rows(request, query, clock, expressions).materialized_if(copy_rows)
     catalogue = _catalogue(request, rows)
     naming = Naming(types["item"], collations.get("item", ""), bool(request.label), catalogue)
     if request.excluding:
@@ -76,9 +77,11 @@ def with_decimals_by_type(context: PlanContext) -> PlanContext:
     return replace(context, units=units, scale=_scale(context.request, units, context.rows, 0))
 
 
-def _rows(request: Request, query: str, clock: Clock) -> Step:
-    joint = " AND " if request.nulls == "skip" else " OR "
-    present = joint.join(f"{role} IS NOT NULL" for role in _LINE)
+def _rows(request: Request, query: str, clock: Clock, roles: dict[str, Expression]) -> Step:
+    joint, telling = " AND ", list(_LINE)
+    if request.nulls == "error":  # An empty row is still empty beside a constant utility.
+        joint, telling = " OR ", [role for role in _LINE if role != "utility" or roles[role].uses]
+    present = joint.join(f"{role} IS NOT NULL" for role in telling)
     conditions = sql(f"({present})")
     if request.timeout:
         conditions = sql(conditions, " AND ", clock.start_time, " > 0")
@@ -91,7 +94,7 @@ def _catalogue(request: Request, rows: Step) -> Step:
 
 
 def _scale(request: Request, units: Units, rows: Step, least_decimals: int) -> Step:
-    roles = [f"{role} ({getattr(request, role)})" for role in _LINE]
+    roles = [f"{role} ({request.roles[role]})" for role in _LINE]
     largest = "max(abs(utility))" if units.is_float else "0"
     names, factor = literal(json.dumps(roles)), 10 ** (units.known_decimals or 0)
     profile = step("input.profile", rows=rows, roles=names, largest=largest, factor=factor)
@@ -122,6 +125,7 @@ def _bind(request: Request, binder: Binder) -> tuple[str, dict[str, Expression],
     columns = columns_of(binder, f"SELECT * FROM {relation}")
     if is_csv:
         csv.check_split(request.source, columns)
+    check_items(request, columns)
     expressions = resolve_roles(request, list(columns))
     if is_csv:
         relation, columns = csv.with_types(request.source, expressions, binder)
