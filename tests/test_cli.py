@@ -138,7 +138,7 @@ def test_the_report_in_a_browser(awkward, tmp_path):
     page = subprocess.run(
         [*command, (tmp_path / "report.html").as_uri()], capture_output=True, text=True, timeout=90
     ).stdout
-    assert page.count('aria-roledescription="bar"') == 5
+    assert page.count('aria-roledescription="bar"') == len(AWKWARD) + 1
     assert "<b>" not in page
     assert "<script" not in page
     assert "+ </script><b>" in unescape(page)

@@ -49,6 +49,13 @@ Format = Annotated[
     str | None, typer.Option("--format", help="Print csv, json or spmf, not a table.")
 ]
 TimeZone = Annotated[str | None, typer.Option(help="Where days begin, for times with an offset.")]
+Ids = Annotated[bool, typer.Option("--ids", help="Show each item's id beside its label.")]
+Measures = Annotated[
+    bool, typer.Option("--measures", help="Write all the measures that the table shows.")
+]
+Period = Annotated[
+    str | None, typer.Option(help="The date column that gives a report its period, without --ts.")
+]
 
 _COLUMNS = "sales.csv --basket order_id --item product --utility 'qty * price'"
 _WEEKS = "--ts sold_at --slide '1 week' --width '4 weeks'"
@@ -83,11 +90,14 @@ def _add_mining_command(name: str, summary: str, example: str) -> None:
         output: Output = None,
         format_: Format = None,
         time_zone: TimeZone = None,
+        ids: Ids = False,
+        measures: Measures = False,
+        period: Period = None,
         **flags: Any,
     ) -> None:
         from duckhui.cli.mining import run
 
-        run(name, file, table, output, format_, time_zone, flags)
+        run(name, file, table, output, format_, time_zone, flags, ids, measures, period)
 
 
 for _name, (_summary, _example) in _MINING_COMMANDS.items():

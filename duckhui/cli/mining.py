@@ -1,23 +1,27 @@
 """duckhui bundles, mine, windows, changes, rules and to-spmf."""
 
+import contextlib
 import sys
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from duckdb import DuckDBPyConnection, DuckDBPyRelation
+from duckdb import DuckDBPyConnection
 
 import duckhui
 from duckhui.cli import hints
 from duckhui.cli import output as out
 from duckhui.cli.flags import as_flags
+from duckhui.cli.mined import Mined
+from duckhui.cli.period import find_period
 from duckhui.cli.sources import opened_sales, split_flags
 from duckhui.engine.quoting import identifier, literal
-from duckhui.request import FUNCTIONS, THRESHOLDS
+from duckhui.errors import OptionError
+from duckhui.report import labels, tables
+from duckhui.request import THRESHOLDS
 
-_ROWS_SHOWN = 100  # unless --top-k asks for more
-_MOST_ROWS_SHOWN = 2000
-_ONLY_IN_FILES = {"expected_support", "p_value", "top_basket_share", "top_customer_share"}
-_OVERLAP = "Itemsets overlap, so their utilities must not be added up."
+_MOST_NOTES = 3
 
 
 def _defaults(options: dict[str, Any]) -> dict[str, Any]:
@@ -43,77 +47,80 @@ def run(
     format_: str | None,
     time_zone: str | None,
     flags: dict[str, Any],
+    ids: bool,
+    measures: bool,
+    period: str | None,
 ) -> None:
+    given = {"table": table, **flags, "time_zone": time_zone, "period": period}
     options, reading = split_flags(flags)
     out.check_destination(output, format_, file)
+    is_report = output is not None and output.suffix.lower() == ".html"
+    if measures and format_ == "spmf":
+        raise OptionError("SPMF's format has no place for --measures: use csv or json.")
+    if period and (not is_report or "ts" in options):
+        raise OptionError("--period is for a report (-o report.html) that has no --ts.")
     of_bundles = command == "bundles" or options.get("kind") == "bundles"
     defaults = {} if of_bundles else _defaults(options)
     options |= defaults
-    with opened_sales(f"hui_{command}", file, table, options, reading) as (con, sales):
-        if time_zone:
-            con.execute(f"SET TimeZone = {literal(time_zone)}")
+
+    @contextlib.contextmanager
+    def opened(function: str, own: dict[str, Any]) -> Iterator[tuple[DuckDBPyConnection, str]]:
+        with opened_sales(function, file, table, own, reading) as (con, sales):
+            if time_zone:
+                con.execute(f"SET TimeZone = {literal(time_zone)}")
+            yield con, sales
+
+    with opened(f"hui_{command}", options) as (con, sales):
         result = getattr(duckhui, command)(sales, con=con, **options)
         if defaults:
             print(f"No threshold given, so using: {as_flags(defaults)}", file=sys.stderr)
-        groups = result.columns[: len(set(options.get("group_by", ())))]
+        mined = Mined(command, con, sales, options, result)
         if command in ("mine", "windows") and not of_bundles:
-            result = result.order(_best_first(groups + ["window_start"] * (command == "windows")))
+            leading = mined.groups + ["window_start"] * (command == "windows")
+            mined = replace(mined, result=result.order(_best_first(leading)))
+        why_none = ""
         if command == "bundles" and out.count(result) == 0:
-            print(hints.why_no_bundles(con, sales, options), file=sys.stderr)
-        is_report = output is not None and output.suffix.lower() == ".html"
-        if (output or format_) and not is_report:
-            out.write(result, output, format_)
-            return
+            why_none = hints.why_no_bundles(con, sales, options)
+            print(why_none, file=sys.stderr)
+        if output and is_report:
+            from duckhui.cli.reporting import Origin, write_report
 
-        total = out.count(result)
-        limit = _MOST_ROWS_SHOWN if "top_k" in options or of_bundles else _ROWS_SHOWN
-        by_window = command in ("windows", "changes")
-        # Of many windows, the newest matter most.
-        shown = result.limit(limit, max(total - limit, 0) if by_window and not groups else 0)
-        if command == "mine":
-            shown = _scored(con, sales, shown, groups, options)
-        columns = [name for name in shown.columns if name in groups or name not in _ONLY_IN_FILES]
-        cells = out.tabulated(shown.project(", ".join(map(identifier, columns))))
-        note = out.shortened(min(limit, total), total)
-        if output is None:
-            out.print_table(cells, note)
-            if command == "mine" and not groups and (hint := hints.of_near_copies(result, options)):
-                print(hint, file=sys.stderr)
-            return
-        from duckhui.report.html import write_report
-
-        title, chart = f"{Path(file).name}: duckhui {command}", _chart(command, result, shown)
-        if command != "bundles" or options.keys() & {"max_overlap", "containing"}:
-            note = f"{note} {_OVERLAP}".strip()
-        write_report(output, title, as_flags(options), chart, cells, note)
+            used = {name: value for name, value in (given | options).items() if value is not None}
+            origin = Origin(
+                name=", ".join(filter(None, [Path(file).name, table])),
+                flags=as_flags(used) + " --ids" * ids,
+                period=None if "ts" in options else find_period(opened, options, period),
+            )
+            write_report(output, mined, origin, ids, why_none)
+        elif output or format_:
+            rows = mined.with_measures(mined.result) if measures else mined.result
+            out.write(rows, output, format_)
+        else:
+            _print(mined, ids)
 
 
-def _chart(command: str, result: DuckDBPyRelation, shown: DuckDBPyRelation) -> Any:
-    from duckhui import charts
-
-    if command == "bundles":
-        return charts.excess(shown)
-    if command == "mine":
-        return charts.bundles(shown)
-    return charts.rules(result) if command == "rules" else charts.windows(result)
+def _print(mined: Mined, ids: bool) -> None:
+    total, limit = out.count(mined.result), mined.rows_shown
+    # Of many windows, the newest matter most.
+    skipped = max(total - limit, 0) if mined.request.slide and not mined.groups else 0
+    shown = mined.with_measures(mined.result.limit(limit, skipped))
+    records = tables.records_of(shown)
+    notes = labels.alias_notes(records, mined.aliases())
+    if len(notes) > _MOST_NOTES + 1:
+        notes[_MOST_NOTES:] = [
+            f"{len(notes) - _MOST_NOTES} more of these items have several names."
+        ]
+    labels.tell_apart(records, ids)
+    cells = tables.tabulate(shown.columns, records, mined.groups)
+    out.print_table(cells, out.shortened(len(records), total))
+    if mined.command == "mine" and not mined.groups:
+        notes.append(hints.of_near_copies(mined.result, mined.options))
+    for note in filter(None, notes):
+        print(note, file=sys.stderr)
 
 
 def _best_first(leading: list[str]) -> str:
     return ", ".join([*map(identifier, leading), "utility DESC", "len(itemset)", "itemset"])
-
-
-def _scored(
-    con: DuckDBPyConnection,
-    sales: str,
-    found: DuckDBPyRelation,
-    groups: list[str],
-    options: dict[str, Any],
-) -> DuckDBPyRelation:
-    """With each member's utility and the lift, which show up a passenger or a one-off order."""
-    own = {name: options[name] for name in FUNCTIONS["hui_score"].keywords if name in options}
-    columns = [*groups, "itemset", "utility", "support", "share", "lift", "item_utilities"]
-    columns += ["labels"] * ("label" in options)
-    return duckhui.score(sales, found, con=con, **own).project(", ".join(map(identifier, columns)))
 
 
 def convert(file: str, table: str | None, output: Path, flags: dict[str, Any]) -> None:

@@ -5,6 +5,7 @@ import glob
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Literal
 
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 from rich import box
@@ -66,16 +67,12 @@ def write(result: DuckDBPyRelation, output: Path | None, format_: str | None) ->
             sys.stdout.buffer.write(piece)
 
 
-def tabulated(result: DuckDBPyRelation, as_they_are: bool = False) -> tables.Table:
-    if as_they_are:
-        texts = result.project(", ".join(f"#{n + 1}::VARCHAR" for n in range(len(result.columns))))
-        rows = [
-            [tables.visible("NULL" if c is None else c) for c in row] for row in texts.fetchall()
-        ]
-        numeric = [is_number(str(type_)) for type_ in result.types]
-        return tables.Table(list(map(tables.visible, result.columns)), rows, numeric)
-    records = [dict(zip(result.columns, row, strict=True)) for row in result.fetchall()]
-    return tables.tabulate(result.columns, records)
+def tabulated(result: DuckDBPyRelation, *, as_they_are: Literal[True]) -> tables.Table:
+    """Any query's rows, as DuckDB spells them."""
+    texts = result.project(", ".join(f"#{n + 1}::VARCHAR" for n in range(len(result.columns))))
+    rows = [[tables.visible("NULL" if c is None else c) for c in row] for row in texts.fetchall()]
+    numeric = [is_number(str(type_)) for type_ in result.types]
+    return tables.Table(list(map(tables.visible, result.columns)), rows, numeric)
 
 
 def print_table(table: tables.Table, note: str = "") -> None:

@@ -6,16 +6,18 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from duckhui.report.wording import MEASURES
+
 Record = dict[str, Any]
 
-_MOST_MEMBERS = 8  # shown of one itemset
-_PERCENTS = ("share", "previous_share", "confidence", "utility_confidence")
-_NAMED_BY = {
+NAMED_BY = {
     "itemset": "labels",
     "antecedent": "antecedent_labels",
     "consequent": "consequent_label",
 }
-_HIDDEN = {*_NAMED_BY.values(), "item_utilities"}
+_MOST_MEMBERS = 8  # shown of one itemset, where room is short
+_HIDDEN = {*NAMED_BY.values(), "item_utilities"}
+_ONLY_IN_FILES = {"expected_support", "p_value", "top_basket_share", "top_customer_share"}
 # Marks of direction, which reorder what follows, and the two characters that XML forbids.
 _UNSAFE = frozenset(
     "\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069\ufffe\uffff"
@@ -38,64 +40,86 @@ def visible(value: Any) -> str:
     )
 
 
+def records_of(relation: Any) -> list[Record]:
+    columns = relation.columns
+    return [dict(zip(columns, row, strict=True)) for row in relation.fetchall()]
+
+
+def listed(record: Record, column: str) -> list[Any]:
+    """A consequent is one item, even if that is a list."""
+    return [record[column]] if column.startswith("consequent") else list(record[column])
+
+
 def names(record: Record, column: str = "itemset") -> list[str]:
     """The labels of a column's items if there are any, or else the items."""
-    value = record.get(_NAMED_BY[column], record[column])
-    return [visible(each) for each in (value if isinstance(value, list) else [value])]
+    labels = NAMED_BY[column]
+    return [visible(each) for each in listed(record, labels if labels in record else column)]
 
 
-def joined(texts: Sequence[str], separator: str = " + ") -> str:
-    more = len(texts) - _MOST_MEMBERS
-    return separator.join([*texts[:_MOST_MEMBERS], f"({more} more)"] if more > 1 else texts)
+def members(record: Record) -> list[tuple[str, Any]]:
+    """Each name with what it earns, most first, or with None if the record does not say."""
+    if "item_utilities" not in record:
+        return [(name, None) for name in names(record)]
+    pairs = zip(names(record), record["item_utilities"], strict=True)
+    return sorted(pairs, key=lambda pair: -pair[1])
 
 
-def _number(column: str, value: float | Decimal) -> str:
-    if column in _PERCENTS:
+def joined(texts: Sequence[str], separator: str = " + ", most: int = _MOST_MEMBERS) -> str:
+    more = len(texts) - most
+    return separator.join([*texts[:most], f"({more} more)"] if more > 1 else texts)
+
+
+def number(column: str, value: float | Decimal) -> str:
+    form = MEASURES[column].form if column in MEASURES else None
+    if form == "percent":
         return f"{value:.2%}"
     if isinstance(value, int):
-        return (
-            f"{value:,}"
-            if "utility" in column or column in ("support", "customers")
-            else str(value)
-        )
-    if column in ("lift", "adjusted_lift"):
-        return f"{value:.3g}" if value >= 1e6 else f"{value:,.1f}"
+        return f"{value:,}" if form else str(value)
+    if form == "ratio":
+        return "over a million" if value > 1e6 else f"{value:,.1f}"
     return f"{value:,.2f}" if value == 0 or abs(float(value)) >= 0.1 else f"{float(value):.3g}"
 
 
-def _cell(column: str, record: Record) -> str:
-    value = record[column]
+def group_name(value: Any) -> str:
     if value is None:
-        return ""
-    if column in _NAMED_BY:
-        return joined(names(record, column))
-    if isinstance(value, int | float | Decimal) and not isinstance(value, bool):
-        return _number(column, value)
+        return "(no value)"
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():
         return str(value.date())
-    return ("yes" if value else "no") if isinstance(value, bool) else visible(value)
+    return ("yes" if value else "no") if isinstance(value, bool) else visible(value) or "(empty)"
 
 
-def tabulate(columns: Sequence[str], records: Sequence[Record]) -> Table:
+def cell(column: str, record: Record, most: int = _MOST_MEMBERS) -> str:
+    value = record[column]
+    if value in (None, ""):
+        return ""
+    if column == "itemset":
+        return joined([name for name, _ in members(record)], most=most)
+    if column in NAMED_BY:
+        return joined(names(record, column), most=most)
+    if isinstance(value, int | float | Decimal) and not isinstance(value, bool):
+        return number(column, value)
+    return group_name(value)
+
+
+def tabulate(
+    columns: Sequence[str],
+    records: Sequence[Record],
+    groups: Sequence[str] = (),
+    most: int = _MOST_MEMBERS,
+) -> Table:
     """A scored itemset gets a line for each member, the one that earns most first."""
-    shown = [name for name in columns if name not in _HIDDEN]
+    shown = [name for name in columns if name in groups or name not in _HIDDEN | _ONLY_IN_FILES]
     numeric = [
         any(isinstance(record[name], int | float | Decimal) for record in records) for name in shown
     ]
-    table = Table(
-        [visible(name) for name in shown], [[_cell(n, r) for n in shown] for r in records], numeric
-    )
+    rows = [[cell(name, record, most) for name in shown] for record in records]
+    table = Table([visible(name) for name in shown], rows, numeric)
     if {"itemset", "item_utilities"} <= set(columns):
         at = shown.index("itemset")
         table.headings.insert(at + 1, "earns")
         table.numeric.insert(at + 1, True)
-        for row, record in zip(table.rows, records, strict=True):
-            members = sorted(
-                zip(record["item_utilities"], names(record), strict=True), key=lambda m: -m[0]
-            )
-            earnings = [_number("utility", utility) for utility, _ in members]
-            row[at] = joined([name for _, name in members], "\n+ ")
-            row.insert(
-                at + 1, "\n".join(earnings[: _MOST_MEMBERS + (len(members) == _MOST_MEMBERS + 1)])
-            )
+        for row, own in zip(table.rows, map(members, records), strict=True):
+            earnings = [number("utility", utility) for _, utility in own]
+            row[at] = joined([name for name, _ in own], "\n+ ", most)
+            row.insert(at + 1, "\n".join(earnings[: most + (len(own) == most + 1)]))
     return table

@@ -1,0 +1,55 @@
+"""A command's result with the sales behind it, and what a table of it needs from them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from duckdb import DuckDBPyConnection, DuckDBPyRelation
+
+import duckhui
+from duckhui.engine.binders import DirectBinder
+from duckhui.engine.quoting import identifier
+from duckhui.plan.overview import plan_aliases
+from duckhui.report.labels import Aliases
+from duckhui.request import FUNCTIONS, Request, make_request
+
+MOST_ROWS_SHOWN = 2000
+_ROWS_SHOWN = 100  # unless --top-k asks for more
+
+
+@dataclass(frozen=True)
+class Mined:
+    command: str
+    con: DuckDBPyConnection
+    sales: str
+    options: dict[str, Any]
+    result: DuckDBPyRelation
+
+    @cached_property
+    def request(self) -> Request:
+        return make_request(f"hui_{self.command}", {"source": self.sales, **self.options})
+
+    @property
+    def groups(self) -> list[str]:
+        return self.result.columns[: len(self.request.group_by)]
+
+    @property
+    def rows_shown(self) -> int:
+        return MOST_ROWS_SHOWN if self.request.top_k else _ROWS_SHOWN
+
+    def with_measures(self, rows: DuckDBPyRelation) -> DuckDBPyRelation:
+        """`mine` gains each member's utility and the lift, which show up a passenger or a one-off."""
+        if self.command != "mine":
+            return rows
+        keywords = FUNCTIONS["hui_score"].keywords
+        own = {name: value for name, value in self.options.items() if name in keywords}
+        columns = [name for name in rows.columns if name != "labels"] + ["lift", "item_utilities"]
+        columns += ["labels"] * ("labels" in rows.columns)
+        scores = duckhui.score(self.sales, rows, con=self.con, **own)
+        return scores.project(", ".join(map(identifier, columns)))
+
+    def aliases(self) -> Aliases:
+        if not self.request.label:
+            return {}
+        rows = self.con.sql(plan_aliases(self.request, DirectBinder(self.con))).fetchall()
+        return {str(item): names for item, names in rows}

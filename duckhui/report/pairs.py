@@ -1,0 +1,24 @@
+"""The two rules of a pair as one row."""
+
+from collections.abc import Sequence
+
+from duckhui.report.tables import Record
+
+
+def fold_pairs(rules: Sequence[Record]) -> list[Record]:
+    """Each pair keeps its surer direction, with the other's confidence as `reverse_confidence`."""
+    same: dict[object, list[Record]] = {}
+    for place, rule in enumerate(rules):
+        groups = repr(list(rule.values())[: list(rule).index("antecedent")])
+        items = frozenset(map(repr, [*rule["antecedent"], rule["consequent"]]))
+        same.setdefault((groups, items) if len(items) == 2 else place, []).append(rule)
+    if len(same) == len(rules):
+        return list(rules)
+    folded = []
+    for both in same.values():
+        surer, *other = sorted(both, key=lambda rule: -rule["confidence"])
+        cells = list(surer.items())
+        reverse = "reverse_confidence", other[0]["confidence"] if other else None
+        cells.insert(list(surer).index("confidence") + 1, reverse)
+        folded.append(dict(cells))
+    return folded

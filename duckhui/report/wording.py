@@ -1,0 +1,143 @@
+"""What a report calls each kind of result and each measure, and how it explains them.
+
+In any text, {amount} is what the utility measures and {utility} says how a line's is found.
+"""
+
+from typing import Literal, NamedTuple
+
+
+class Kind(NamedTuple):
+    title: str
+    definition: str
+    row: str  # What one row is. An s makes it plural.
+    chart: Literal["excess", "members", "confidence", "history", "changes"]
+    first: str  # A sentence on the first row. {row[column]} is the text of a cell.
+
+
+class Measure(NamedTuple):
+    heading: str
+    definition: str
+    form: Literal["amount", "percent", "ratio", "text"] = "amount"
+
+
+class Amount(NamedTuple):
+    amount: str
+    utility: str
+
+
+_COMBINATION = "A combination is a set of items that were bought in the same basket."
+_BUNDLE = "A bundle is a set of items that share baskets more often than chance explains."
+_FIRST = "{row[itemset]} tops the list by {amount}: {row[utility]}."
+_FIRST_BUNDLE = (
+    "{row[itemset]} comes first. It is in {row[support]} baskets, {row[adjusted_lift]} times as "
+    "many as by chance, which puts {row[excess_utility]} of its {amount} beyond chance."
+)
+
+KINDS = {
+    "bundles": Kind("Products that sell together", _BUNDLE, "bundle", "excess", _FIRST_BUNDLE),
+    "mine": Kind(
+        "Top combinations by {amount}",
+        _COMBINATION,
+        "combination",
+        "members",
+        _FIRST,
+    ),
+    "rules": Kind(
+        "What else is in the basket",
+        "A rule says how often the baskets that hold some items hold another one too. "
+        "The two rules of a pair share one row, which leads with the surer.",
+        "rule",
+        "confidence",
+        "{row[confidence]} of the baskets with {row[antecedent]} also hold {row[consequent]} "
+        "({row[support]} in all). That rule tops the list by {amount}.",
+    ),
+    "windows": Kind(
+        "Top combinations over time",
+        _COMBINATION,
+        "combination",
+        "history",
+        _FIRST,
+    ),
+    "changes": Kind(
+        "What changed among the top combinations",
+        "Each window's combinations of items are compared with those of the window before.",
+        "combination",
+        "changes",
+        _FIRST,
+    ),
+    "windows of bundles": Kind("Bundles over time", _BUNDLE, "bundle", "history", _FIRST_BUNDLE),
+    "changes of bundles": Kind(
+        "What changed among the bundles", _BUNDLE, "bundle", "changes", _FIRST
+    ),
+}
+
+MEASURES = {
+    "itemset": Measure("Items", "", "text"),
+    "antecedent": Measure("Rule", "", "text"),
+    "utility": Measure("{amount}", "{utility} of these items, in the baskets that hold them all."),
+    "earns": Measure("By item", "Each item's part of the {amount}."),
+    "support": Measure("Baskets", "The number of baskets that hold all of these items."),
+    "share": Measure(
+        "Share",
+        "The {amount} as a part of the total, in its group or window if it has one.",
+        "percent",
+    ),
+    "lift": Measure(
+        "Lift",
+        "How many times as often they sell together as unrelated items would. Large baskets inflate it.",
+        "ratio",
+    ),
+    "adjusted_lift": Measure(
+        "Times chance",
+        "How many times as often they sell together as by chance, among baskets of like size.",
+        "ratio",
+    ),
+    "excess_utility": Measure(
+        "Beyond chance",
+        "The part of the {amount} that chance does not explain. It is not what a promotion would add.",
+    ),
+    "customers": Measure("Customers", "The number of different buyers."),
+    "consequent_utility": Measure(
+        "Added item", "The part of the {amount} that comes from the item after the arrow."
+    ),
+    "confidence": Measure(
+        "Confidence",
+        "Of the baskets with the items before the arrow, the part that also hold the one after it.",
+        "percent",
+    ),
+    "reverse_confidence": Measure(
+        "Other way",
+        "The confidence from the second item of a pair to the first, if that rule was found too.",
+        "percent",
+    ),
+    "utility_confidence": Measure(
+        "Weighted confidence",
+        "The same as confidence, with each basket weighted by the first items' {amount}.",
+        "percent",
+    ),
+    "status": Measure(
+        "Status",
+        "New or dropped: it entered or left the list. Rising or falling: by over 5%. Otherwise steady.",
+        "text",
+    ),
+    "previous_utility": Measure("Previous {amount}", "The {amount} in the window before."),
+    "previous_share": Measure("Previous share", "The share in the window before.", "percent"),
+}
+
+EARNINGS = Amount("earnings", "")
+
+
+def kind_of(command: str, kind: str) -> Kind:
+    return KINDS.get(f"{command} of {kind}", KINDS[command])
+
+
+def amount_of(utility: str) -> Amount:
+    if utility.strip() == "1":
+        return Amount("line count", "The number of lines")
+    return EARNINGS._replace(utility=f"The sum of {utility} over the lines")
+
+
+def worded(text: str, amount: Amount, **more: object) -> str:
+    """A user's name at the start keeps its case."""
+    filled = text.format(**amount._asdict(), **more)
+    return filled[:1].upper() + filled[1:] if text.startswith("{amount}") else filled
