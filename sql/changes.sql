@@ -20,33 +20,32 @@ LEFT JOIN $scopes AS earlier ON earlier.window_slot = change.window_slot - 1 @sa
 SELECT scope, items FROM $compared WHERE units IS NULL AND scope IS NOT NULL
 UNION SELECT previous_scope, items FROM $compared WHERE previous_units IS NULL AND previous_scope IS NOT NULL
 
+-- name: trend
+-- Whether an amount has moved by more than a margin.
+CASE WHEN $now > $before + $margin THEN 'rising' WHEN $now < $before - $margin THEN 'falling' WHEN $before IS NOT NULL THEN 'steady' END
+
 -- name: changes
--- Each compared itemset with its status and its units in both windows.
+-- Each compared itemset with its units in both windows, and whether it has entered or left the result.
 SELECT change.* REPLACE (
         coalesce(change.units, now.units, 0) AS units, coalesce(change.support, now.support, 0) AS support,
         -- A window without baskets earns zero. The first has none before it to compare with.
         coalesce(previous_units, earlier.units, CASE WHEN previous_total IS NULL AND is_first IS NOT true THEN 0 END) AS previous_units
     ),
-    CASE
-        WHEN previous_units IS NULL THEN 'new'
-        WHEN change.units IS NULL THEN 'dropped'
-        WHEN 20 * (change.units::HUGEINT - previous_units) > abs(previous_units) THEN 'rising'
-        WHEN 20 * (previous_units::HUGEINT - change.units) > abs(previous_units) THEN 'falling'
-        ELSE 'steady'
-    END AS status
+    CASE WHEN previous_units IS NULL THEN 'new' WHEN change.units IS NULL THEN 'dropped' END AS listing
 FROM $compared AS change
 LEFT JOIN $totals AS now ON now.scope = change.scope AND now.items = change.items
 LEFT JOIN $totals AS earlier ON earlier.scope = change.previous_scope AND earlier.items = change.items
 
 -- name: measures
--- The columns of a change from its status on.
-status, @utility(units) AS utility, @utility(previous_units) AS previous_utility,
+-- The columns of a change that a stream stores.
+coalesce(listing, $trend) AS status, @utility(units) AS utility, @utility(previous_units) AS previous_utility,
     CASE WHEN total > 0 THEN units::DOUBLE / total END AS share,
     CASE WHEN previous_total > 0 THEN previous_units::DOUBLE / previous_total END AS previous_share $beyond_chance
 
 -- name: result
 -- The rows of hui_changes.
-SELECT $groups window_start, window_end, complete, list_transform(items, lambda id: item_values[id]) AS itemset, $measures @labels(items)
+SELECT $groups window_start, window_end, complete, list_transform(items, lambda id: item_values[id]) AS itemset, $measures,
+    $trend AS $trend_name @labels(items)
 FROM (
     SELECT change.*, window_start, window_end, complete
     FROM $changes AS change JOIN $windows AS frame ON change.window_slot = frame.window_slot @same_period(change, frame)

@@ -28,7 +28,7 @@ CREATE TABLE $schema._paired (digest UBIGINT);
 CREATE TABLE $schema._filter ($group_columns window_slot BIGINT, low UINTEGER, high UINTEGER, start_slot BIGINT, twu $utility_type);
 
 -- name: views
--- The views of docs/streams.md.
+-- The views of docs/streams.md, but for those of changes.
 CREATE VIEW $schema.itemsets AS
 SELECT $fact_groups window_start, window_end, complete, itemset, utility, support, share, $chance_list $label_list itemset_id, _itemsets.name
 FROM $local._results AS fact
@@ -37,28 +37,35 @@ JOIN $local._itemsets USING (itemset_id);
 CREATE VIEW $schema.latest AS
 SELECT $fact_groups window_start, window_end, complete, itemset, utility, support, share, $chance_list $label_list itemset_id, _itemsets.name
 FROM $local._results AS fact
-JOIN (
-    FROM $local._frames QUALIFY row_number() OVER ($each_period ORDER BY complete DESC, window_slot DESC) = 1
-) AS frame ON fact.window_slot = frame.window_slot @same_period(fact, frame)
+JOIN (FROM $local._frames $only_latest) AS frame ON fact.window_slot = frame.window_slot @same_period(fact, frame)
 JOIN $local._itemsets USING (itemset_id);
 CREATE VIEW $schema.itemset_items AS
 SELECT $fact_groups window_start, window_end, complete, itemset_id, _itemsets.name, unnest(itemset) AS item, $label unnest(item_utilities) AS utility
 FROM $local._results AS fact
 JOIN $local._frames AS frame ON fact.window_slot = frame.window_slot @same_period(fact, frame)
 JOIN $local._itemsets USING (itemset_id);
-CREATE VIEW $schema.changes AS
+CREATE VIEW $schema.windows AS
+SELECT $fact_groups window_start, window_end, coalesce(basket_count, 0) AS basket_count, coalesce(total_utility, 0::$utility_type) AS total_utility, complete
+FROM $local._frames AS frame
+$keep_empty JOIN $local._extents AS fact ON fact.window_slot = frame.window_slot @same_period(fact, frame);
+
+-- name: only_latest
+-- Ends a query of _frames. It keeps the newest complete window, or else the newest.
+QUALIFY row_number() OVER ($each_period ORDER BY complete DESC, window_slot DESC) = 1
+
+-- name: changes_view
+-- The changes of some windows.
+CREATE VIEW $schema.$view AS
 SELECT
     $fact_groups window_start, window_end, complete, itemset, status, utility,
     CASE WHEN follows THEN previous_utility END AS previous_utility,
     share,
     CASE WHEN follows THEN previous_share END AS previous_share,
-    $chance_list $label_list itemset_id, _itemsets.name
+    $chance_list
+    CASE WHEN follows THEN CASE WHEN status IN ('new', 'dropped') THEN $trend ELSE status END END AS $trend_name,
+    $label_list itemset_id, _itemsets.name
 FROM $local._changes AS fact
 JOIN (
-    SELECT *, lag(window_slot) OVER ($each_period ORDER BY window_slot ASC) = window_slot - 1 AS follows FROM $local._frames
+    SELECT *, lag(window_slot) OVER ($each_period ORDER BY window_slot ASC) = window_slot - 1 AS follows FROM $local._frames $which
 ) AS frame ON fact.window_slot = frame.window_slot @same_period(fact, frame)
 JOIN $local._itemsets USING (itemset_id);
-CREATE VIEW $schema.windows AS
-SELECT $fact_groups window_start, window_end, coalesce(basket_count, 0) AS basket_count, coalesce(total_utility, 0::$utility_type) AS total_utility, complete
-FROM $local._frames AS frame
-$keep_empty JOIN $local._extents AS fact ON fact.window_slot = frame.window_slot @same_period(fact, frame);

@@ -198,14 +198,13 @@ def changes(windows, **options):
         for itemset in now | before:
             earned = utility(baskets, itemset)
             previous = None if earlier is None else utility(earlier, itemset)
+            status = trend = None if previous is None else "steady"
+            if trend and abs(earned - previous) > abs(previous) / 20:
+                status = trend = "rising" if earned > previous else "falling"
             if itemset not in before or itemset not in now:
                 status = "new" if itemset in now else "dropped"
-            elif abs(earned - previous) > abs(previous) / 20:
-                status = "rising" if earned > previous else "falling"
-            else:
-                status = "steady"
             previous_share = None if earlier is None else ratio(previous, total(earlier))
             shares = ratio(earned, total(baskets)), previous_share
-            rows.append((*window, itemset, status, earned, previous, *shares))
+            rows.append((*window, itemset, status, earned, previous, *shares, trend))
         before, earlier = now, baskets
     return rows

@@ -14,7 +14,6 @@ import shop
 from streaming import rows
 
 import duckhui
-from duckhui.store.stream.layout import VIEWS
 
 pytestmark = pytest.mark.slow
 
@@ -96,7 +95,10 @@ def old(path):
 
 
 def views(con, name):
-    return [rows(con, f"FROM {name}.{view}") for view in VIEWS]
+    """What format 1 has of them."""
+    query = f"SELECT COLUMNS(lambda name: name <> 'trend') FROM {name}."
+    own = ("itemsets", "latest", "itemset_items", "changes", "windows")
+    return [rows(con, query + view) for view in own]
 
 
 def version(con, name):
@@ -111,6 +113,8 @@ def assert_current(con, name):
     source, options = STREAMS[name]
     expected = shop.call("hui_changes", source, **options | {"max_results": 999})
     stored = f"SELECT * EXCLUDE (itemset_id, name) FROM {name}.changes"
+    if version(con, name) == 1:
+        expected = f"SELECT * EXCLUDE trend {expected}"
     assert rows(con, stored) == rows(con, expected)
 
 
@@ -151,6 +155,7 @@ def test_a_refresh_keeps_every_window_and_id(old, name, mined):
     assert refresh(old, name) == ("unchanged", 0, 0)
     old.execute("INSERT INTO sales VALUES (10, 'c', 40, '2024-01-11', 0)")
     assert refresh(old, name) == ("refreshed", 1, 0)
+    assert rows(old, f"SELECT count(trend) FROM {name}.latest_changes") > [(0,)]
     assert_current(old, name)
 
 

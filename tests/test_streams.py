@@ -50,6 +50,54 @@ def test_the_views(stream):
     ]
 
 
+def test_the_latest_changes_are_of_a_complete_window(con):
+    lines = [(1, "a", 9, day(1), 1), (2, "a", 20, day(8), 1), (3, "b", 30, day(9), 1)]
+    shop.load(con, [*lines, (4, "b", 1, day(15), 1)], COLUMNS)
+    duckhui.create_stream("s", "sales", con=con, top_k=1, ts="ts", slide="1 week", width="1 week")
+    assert rows(con, "SELECT window_start, name, status, trend FROM s.latest_changes") == [
+        (day(8), "a", "dropped", "rising"),
+        (day(8), "b", "new", "rising"),
+    ]
+
+
+@pytest.mark.parametrize("type_", ["DOUBLE", "DECIMAL(38, 36)"])
+def test_exactly_five_percent_is_steady(con, type_):
+    before, after = ["1", "1", "1", "-1"], ["1.05", "1.0500001", "0.95", "-1.06"]
+    lines = [(n, i, u) for n, own in enumerate([before, after]) for i, u in enumerate(own)]
+    shop.load(con, [*lines, (1, 9, "9")], f"basket INT, item INT, utility {type_}")
+    con.execute("INSERT INTO sales SELECT 1, item + 10, 2 FROM sales WHERE basket = 0")
+    options = {"slide": 1, "width": 1, "top_k": 4, "max_length": 1}
+    duckhui.create_stream("s", "sales", con=con, **options)
+    assert rows(con, "SELECT name, trend FROM s.changes WHERE status = 'dropped'") == [
+        ("0", "steady"),
+        ("1", "rising"),
+        ("2", "steady"),
+        ("3", "falling"),
+    ]
+    assert_current(con, options)
+
+
+@pytest.mark.parametrize("is_taken", [False, True])
+def test_an_older_stream_gets_the_new_views(stream, tmp_path, is_taken):
+    changes, latest = rows(stream, "FROM s.changes"), rows(stream, "FROM s.latest_changes")
+    stream.execute("DROP VIEW s.latest_changes; CREATE OR REPLACE VIEW s.changes AS SELECT 1")
+    if is_taken:
+        stream.execute("CREATE VIEW s.latest_changes AS SELECT 'mine'")
+    duckhui.publish("s", tmp_path / "board", con=stream)
+    assert not (tmp_path / "board" / "latest_changes.parquet").exists()
+    assert refresh(stream) == ("unchanged", 0, 0)
+    assert rows(stream, "FROM s.changes") == changes
+    assert rows(stream, "FROM s.latest_changes") == ([("mine",)] if is_taken else latest)
+
+
+def test_a_group_may_be_named_trend(stream):
+    options = DAILY | {"top_k": 1, "group_by": "trend"}
+    stream.execute("CALL hui_drop('s'); ALTER TABLE sales RENAME store TO trend")
+    duckhui.create_stream("s", "sales", con=stream, **options)
+    assert_current(stream, options)
+    assert rows(stream, "SELECT trend, utility_trend FROM s.latest_changes") == [(1, "rising")]
+
+
 def test_a_purge_never_erases_history_by_default(stream):
     before = rows(stream, "FROM s.changes")
     stream.execute(f"DELETE FROM sales WHERE ts < '{day(2)}'")

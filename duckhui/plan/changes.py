@@ -36,10 +36,24 @@ def plan_changes(context: PlanContext) -> str:
         *(windows, items.dictionary),
         changes=changes,
         measures=measures(context),
+        trend=trend("units", "previous_units"),
+        trend_name=trend_name(context),
         within_max_results=within_max_results(context, compared),
         order=ascending(*context.groups, "window_slot"),
     )
 
 
 def measures(context: PlanContext) -> Sql:
-    return context.load("changes.measures", beyond_chance=chance.window_columns(context))
+    slots = {"trend": trend("units", "previous_units")}
+    return context.load("changes.measures", beyond_chance=chance.window_columns(context), **slots)
+
+
+def trend(now: str, before: str, *, are_whole: bool = True) -> Sql:
+    """By more than 5%. Doubles get a hair more, so that 1.05 after 1.00 is steady."""
+    margin = f"abs({before}) " + ("// 20" if are_whole else "* 5.000000000001e-2")
+    return load("changes.trend", now=now, before=before, margin=margin)
+
+
+def trend_name(context: PlanContext) -> str:
+    is_taken = "trend" in map(str.casefold, context.groups.values())
+    return "utility_trend" if is_taken else "trend"

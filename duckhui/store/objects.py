@@ -2,6 +2,8 @@
 
 import json
 import re
+from collections.abc import Callable
+from typing import Any
 
 from duckhui.engine.quoting import identifier, literal
 from duckhui.plan.context import PlanContext
@@ -20,11 +22,16 @@ def create_objects(transaction: RefreshTransaction, statements: Sql) -> None:
     transaction.run(";\n".join([script.rstrip(";"), *marks]))
 
 
+def list_objects(run: Callable[[str], list[Any]], stored: Stored) -> list[Any]:
+    """The kind, name and comment of each view and table in its schema."""
+    where = {"database": literal(stored.database), "name": literal(stored.name)}
+    return run(render(load("store.objects", **where)))
+
+
 def drop_objects(
     transaction: RefreshTransaction, stored: Stored, *, with_meta: bool = False
 ) -> None:
-    objects = load("store.objects", database=literal(stored.database), name=literal(stored.name))
-    for kind, name, comment in transaction.run(objects):
+    for kind, name, comment in list_objects(transaction.run, stored):
         if with_meta if name == "_hui_meta" else comment == MARK:
             transaction.run(f"DROP {kind} {stored.schema}.{identifier(name)}")
 

@@ -16,6 +16,7 @@ from duckhui.files.parquet import write_parquet
 from duckhui.files.replacing import beside, drafting, replacing, tokens_beside
 from duckhui.plan.input.source import is_database
 from duckhui.plan.stored.catalog import STORAGE_VERSION, Stored, find_stored
+from duckhui.store.objects import MARK, list_objects
 from duckhui.store.stream.layout import VIEWS, column_comments
 
 _PUBLISHED = "Published by duckhui, and replaced by the next publication."
@@ -35,6 +36,13 @@ def publish_stream(con: DuckDBPyConnection, name: str, target: Path) -> None:
             _to_database(cursor, stored, target)
         else:
             _to_folder(cursor, stored, target)
+
+
+def _views(cursor: DuckDBPyConnection, stored: Stored) -> list[str]:
+    """A stream of an earlier release lacks `latest_changes` until its next refresh."""
+    objects = list_objects(lambda query: cursor.execute(query).fetchall(), stored)
+    is_current = ("VIEW", "latest_changes", MARK) in objects
+    return [view for view in VIEWS if is_current or view != "latest_changes"]
 
 
 @contextlib.contextmanager
@@ -57,14 +65,15 @@ def _to_database(cursor: DuckDBPyConnection, stored: Stored, target: Path) -> No
             )
         with _attached(cursor, draft, f"READ_WRITE, STORAGE_VERSION '{STORAGE_VERSION}'") as copy:
             cursor.begin()  # All views from one moment, whatever is refreshed meanwhile.
-            for view in VIEWS:
+            views = _views(cursor, stored)
+            for view in views:
                 cursor.execute(f"CREATE TABLE {copy}.main.{view} AS FROM {stored.schema}.{view}")
                 cursor.execute(f"COMMENT ON TABLE {copy}.main.{view} IS '{_PUBLISHED}'")
-            cursor.execute(column_comments(f"{copy}.main"))
+            cursor.execute(column_comments(f"{copy}.main", views))
             if stored.name.lower() != target.stem.lower():  # Else `name.view` reads the tables.
                 schema = f"{copy}.{identifier(stored.name)}"
                 cursor.execute(f"CREATE SCHEMA {schema}; USE {copy}")
-                for view in VIEWS:
+                for view in views:
                     cursor.execute(f"CREATE VIEW {schema}.{view} AS FROM main.{view}")
                 cursor.execute(f"USE {identifier(stored.database)}")
             cursor.commit()
@@ -104,7 +113,7 @@ def _to_folder(cursor: DuckDBPyConnection, stored: Stored, target: Path) -> None
             files = work / "files"
             files.mkdir()
             cursor.begin()
-            for view in VIEWS:
+            for view in _views(cursor, stored):
                 write_parquet(cursor.sql(f"FROM {stored.schema}.{view}"), files / f"{view}.parquet")
             if (target / _MARK).exists() or not _swap_link(files, target, token):
                 _move_files(files, target)
@@ -133,8 +142,11 @@ def _move_files(files: Path, target: Path) -> None:
         target.unlink()
     target.mkdir(exist_ok=True)
     (target / _MARK).write_text(_PUBLISHED)
-    for file in list(files.iterdir()):
-        file.replace(target / file.name)
+    for file in (files / f"{view}.parquet" for view in VIEWS):
+        if file.exists():
+            file.replace(target / file.name)
+        else:
+            (target / file.name).unlink(missing_ok=True)
 
 
 def _remove_unlinked(target: Path) -> None:

@@ -1,17 +1,19 @@
 """The tables of a stream, and the views that people and BI tools read."""
 
+from collections.abc import Iterable
+
 from duckhui.engine.quoting import identifier, literal
 from duckhui.plan import chance
-from duckhui.plan.changes import CHANGE_COLUMNS
+from duckhui.plan.changes import CHANGE_COLUMNS, trend, trend_name
 from duckhui.plan.context import PlanContext
 from duckhui.plan.mine import RESULT_COLUMNS
 from duckhui.plan.scopes.windows import WINDOW_COLUMNS, calendar_of
-from duckhui.plan.steps import sql
+from duckhui.plan.steps import Part, Sql, load, sql
 from duckhui.plan.stored.catalog import Stored
-from duckhui.store.objects import create_objects
+from duckhui.store.objects import MARK, create_objects, list_objects
 from duckhui.store.transaction import RefreshTransaction
 
-VIEWS = ("itemsets", "latest", "itemset_items", "changes", "windows")
+VIEWS = ("itemsets", "latest", "itemset_items", "changes", "latest_changes", "windows")
 
 _OWN_COLUMNS = {"itemset_id", "name", "item", "label", "basket_count", "total_utility"}
 _OVERLAP = "Do not sum over itemsets or windows: they overlap, so one sale would count many times."
@@ -20,15 +22,16 @@ _COMMENTED = {
     "latest": ("utility", "share"),
     "itemset_items": ("utility",),
     "changes": ("utility", "previous_utility", "share", "previous_share"),
+    "latest_changes": ("utility", "previous_utility", "share", "previous_share"),
     "windows": ("total_utility",),
 }
 
 
-def column_comments(prefix: str) -> str:
+def column_comments(prefix: str, views: Iterable[str]) -> str:
     return ";\n".join(
         f"COMMENT ON COLUMN {prefix}.{view}.{column} IS {literal(_OVERLAP)}"
-        for view, columns in _COMMENTED.items()
-        for column in columns
+        for view in views
+        for column in _COMMENTED[view]
     )
 
 
@@ -37,7 +40,7 @@ def create_layout(transaction: RefreshTransaction, stored: Stored, context: Plan
     context.check_group_names(
         RESULT_COLUMNS | WINDOW_COLUMNS | CHANGE_COLUMNS | _OWN_COLUMNS | {*of_chance}
     )
-    by_count, labelled = context.counts_baskets, bool(context.request.label)
+    by_count = context.counts_baskets
     groups = "".join(f"{key} {context.types[key]}, " for key in context.groups)
     ts_type = context.types.get("ts", "BIGINT")
     tables = context.load(
@@ -53,18 +56,52 @@ def create_layout(transaction: RefreshTransaction, stored: Stored, context: Plan
         if by_count
         else f"slot BIGINT, first_ts {ts_type}",
     )
-    views = context.load(
-        "stream_tables.views",
-        local=identifier(stored.name),  # Without the database, whose name is its file's.
-        fact_groups=context.named_groups("fact."),
-        each_period=context.each_group * by_count,
-        keep_empty="" if context.groups else "LEFT",
-        utility_type=context.units.result_type,
-        chance_list="".join(f"{name}, " for name in of_chance),
-        label_list="labels," * labelled,
-        label="unnest(labels) AS label," * labelled,
-    )
+    views = context.load("stream_tables.views", **_view_slots(stored, context))
     create_objects(transaction, sql(tables, "\n", views))
+    _comment(transaction, stored, (view for view in VIEWS if not view.endswith("changes")))
+    update_views(transaction, stored, context)
+
+
+def update_views(transaction: RefreshTransaction, stored: Stored, context: PlanContext) -> None:
+    """Make the views of changes, unless they are there. An older stream has one, without `trend`."""
+    comments = {name.lower(): comment for _, name, comment in list_objects(transaction.run, stored)}
+    if comments.get("latest_changes") == MARK:
+        return
+    slots = _view_slots(stored, context)
+    slots |= {"trend": _stored_trend(context), "trend_name": trend_name(context)}
+    views: dict[str, Part] = {"changes": ""}
+    if "latest_changes" not in comments:  # Else the name is the user's.
+        views["latest_changes"] = slots["only_latest"]
+    transaction.run(f"DROP VIEW IF EXISTS {stored.schema}.changes")
+    for view, which in views.items():
+        create = context.load("stream_tables.changes_view", view=view, which=which, **slots)
+        create_objects(transaction, create)
+    _comment(transaction, stored, views)
+
+
+def _view_slots(stored: Stored, context: PlanContext) -> dict[str, Part]:
+    labelled, each_period = bool(context.request.label), context.each_group * context.counts_baskets
+    return {
+        "local": identifier(stored.name),  # Without the database, whose name is its file's.
+        "fact_groups": context.named_groups("fact."),
+        "each_period": each_period,
+        "only_latest": load("stream_tables.only_latest", each_period=each_period),
+        "keep_empty": "" if context.groups else "LEFT",
+        "utility_type": context.units.result_type,
+        "chance_list": "".join(f"{name}, " for name in sorted(chance.window_column_names(context))),
+        "label_list": "labels," * labelled,
+        "label": "unnest(labels) AS label," * labelled,
+    }
+
+
+def _stored_trend(context: PlanContext) -> Sql:
+    units, amounts = context.units, ["fact.utility", "fact.previous_utility"]
+    if not units.is_whole and not units.is_float:
+        amounts = [f"replace({each}::VARCHAR, '.', '')::HUGEINT" for each in amounts]
+    return trend(*amounts, are_whole=not units.is_float)
+
+
+def _comment(transaction: RefreshTransaction, stored: Stored, views: Iterable[str]) -> None:
     engine = f"SELECT type FROM duckdb_databases() WHERE database_name = {literal(stored.database)}"
     if transaction.value(engine) == "duckdb":  # DuckLake takes no comment on a view's column.
-        transaction.run(column_comments(stored.schema))
+        transaction.run(column_comments(stored.schema, views))

@@ -19,7 +19,7 @@ from duckhui.store.objects import drop_objects, record_source
 from duckhui.store.stream import by_partition, counts, spellings, thui
 from duckhui.store.stream.detection import ChangeDetection, CountDetection, TimeDetection
 from duckhui.store.stream.history import History
-from duckhui.store.stream.layout import create_layout
+from duckhui.store.stream.layout import create_layout, update_views
 from duckhui.store.stream.search import Snapshot, items_to_search, mine_afresh
 from duckhui.store.transaction import RefreshTransaction, Report
 
@@ -56,6 +56,7 @@ def _prepare_tables(
 ) -> None:
     before, now = stored.column_types, context.types
     if before == now:
+        update_views(transaction, stored, context)
         return
     if before and (not request.rebuild or request.since):
         role = next(role for role in now if now[role] != before[role])
