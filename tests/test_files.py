@@ -1,6 +1,7 @@
 """Files as people save them read as the clean file does, or say what is in doubt."""
 
 import gzip
+import tempfile
 from datetime import date, datetime, time
 
 import pyarrow as pa
@@ -9,6 +10,7 @@ import pytest
 import xlsxwriter
 
 import duckhui
+from duckhui.files import text as text_files
 
 CLEAN = """order,item,qty,price,day
 1,007,2,1234.5,2024-01-15
@@ -108,6 +110,37 @@ def test_compressed_files_are_read_whole_or_refused(tmp_path, codec, suffix):
     assert duckhui.read(saved(tmp_path, packed, f"sales.csv.{suffix}")).fetchall() == ROWS
     with pytest.raises(duckhui.DataError, match="Cannot read"):
         duckhui.read(saved(tmp_path, packed[:-12], f"cut.csv.{suffix}"))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_piece_may_end_anywhere(tmp_path, monkeypatch, encoding):
+    monkeypatch.setattr(text_files, "_PIECE_BYTES", 5)
+    content = CLEAN.replace("\n", "\r\n").encode(encoding) + b"\0" * 12
+    assert duckhui.read(saved(tmp_path, content)).fetchall() == ROWS
+
+
+@pytest.mark.parametrize(
+    "setting", ["default_collation = 'nocase'", "enable_external_access = false"]
+)
+def test_a_mined_file_leaves_no_copy_whatever_the_settings(con, tmp_path, monkeypatch, setting):
+    (folder := tmp_path / "temp [1]").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    con.execute(f"SET {setting}")
+    path = saved(tmp_path, "basket,item,utility\n1,a ,$1\n2,A ,$2\n3,b,$4\n")
+    assert duckhui.mine(path, con=con, top_k=9).sum("utility").fetchall() == [(7,)]
+    with pytest.raises(duckhui.DataError, match="must hold numbers"):
+        duckhui.mine(path, con=con, utility="item", top_k=1)
+    assert not list(folder.iterdir())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("note", ["plain", '"two\nlines"'])
+def test_a_file_for_several_threads_keeps_its_rows_in_order(tmp_path, note):
+    count = 900_000
+    rows = "".join(f"{n};{n % 7},5;{note if n > 5000 else ''};{'x' * 25}\n" for n in range(count))
+    table = duckhui.read(saved(tmp_path, f"Sales\n\nid;price;note;more\n{rows}")).to_arrow_table()
+    assert table["id"].to_pylist() == list(range(count))
+    assert table["price"].to_pylist() == [n % 7 + 0.5 for n in range(count)]
 
 
 def test_parquet_keeps_its_names_and_its_nanosecond_times(tmp_path):

@@ -1,6 +1,8 @@
 """The commands, their own flags and their help."""
 
 import functools
+import glob
+import os
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,7 +14,7 @@ from duckhui.request import FUNCTIONS, OPTIONS
 
 app = typer.Typer(
     help="Find the combinations of products that earn the most.",
-    epilog="Example: duckhui bundles sales.csv --basket order_id --item product --utility 'qty * price'",
+    epilog="Example: duckhui bundles sales.csv -o report.html",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -36,9 +38,8 @@ def _own_flags(
     pass
 
 
-File = Annotated[
-    str, typer.Argument(help="CSV, TSV, xlsx, Parquet, JSON lines, SPMF, a glob or a DuckDB file.")
-]
+_FILE = "CSV, TSV, xlsx, Parquet, JSON lines, SPMF, a glob or a DuckDB file."
+File = Annotated[str, typer.Argument(help=_FILE)]
 Database = Annotated[Path, typer.Argument(help="A DuckDB file.", exists=True, dir_okay=False)]
 Table = Annotated[str | None, typer.Option(help="The table or view, if FILE is a DuckDB file.")]
 Output = Annotated[
@@ -71,6 +72,16 @@ _MINING_COMMANDS = {
 }
 
 
+def _check_several(files: list[str], output: Path | None) -> None:
+    from duckhui.cli.output import refuse_to_overwrite
+
+    for file in files[1:]:
+        if not os.path.exists(file) and not glob.glob(file, recursive=True):
+            raise typer.BadParameter(f"There is no file {file}. Put a value with spaces in quotes.")
+    if output:
+        refuse_to_overwrite(output, *files)
+
+
 def _add_mining_command(name: str, summary: str, example: str) -> None:
     default = "With no threshold: the top 20 of 2 to 4 items that sold at least twice."
     if name == "bundles":
@@ -85,7 +96,7 @@ def _add_mining_command(name: str, summary: str, example: str) -> None:
     )
     @with_flags(FUNCTIONS[f"hui_{name}"].keywords)
     def command(
-        file: File,
+        files: Annotated[list[str], typer.Argument(metavar="FILE...", help=_FILE)],
         table: Table = None,
         output: Output = None,
         format_: Format = None,
@@ -97,6 +108,10 @@ def _add_mining_command(name: str, summary: str, example: str) -> None:
     ) -> None:
         from duckhui.cli.mining import run
 
+        file = files[0]
+        if len(files) > 1:
+            _check_several(files, output)
+            file, flags["files"] = f"{file} and {len(files) - 1} more", files
         run(name, file, table, output, format_, time_zone, flags, ids, measures, period)
 
 

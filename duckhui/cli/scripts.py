@@ -9,6 +9,7 @@ import duckdb
 import duckhui
 from duckhui.cli import output as out
 from duckhui.engine.calls import held_rows
+from duckhui.engine.macros import explain_call
 from duckhui.errors import Error, OptionError, StoreError
 from duckhui.plan.input.source import is_file
 from duckhui.report.tables import visible
@@ -41,7 +42,11 @@ def run(
         for statement in con.extract_statements(text):
             is_query = statement.type == duckdb.StatementType.SELECT
             # A query runs once, now: a later statement may change what it reads.
-            result = held_rows(con, statement.query) if is_query else con.sql(statement.query)
+            try:
+                result = held_rows(con, statement.query) if is_query else con.sql(statement.query)
+            except duckdb.BinderException as error:
+                explain_call(statement.query, str(error))
+                raise
             if result is None:
                 continue
             last = result

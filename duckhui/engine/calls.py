@@ -80,11 +80,14 @@ def planned(
         install_udfs(con)
         arguments = dict(arguments)
         if function not in STORED_PLANS and _needs_reading(arguments["source"]):
-            from duckhui.files.sources import read_source
+            from duckhui.files import reading, sources
 
             request = make_request(function, arguments | _stand_ins(arguments))
             with compiler_loading():
-                lines = read_source(request, ReadOptions())
+                opened = reading.opened(
+                    [request.source], ReadOptions(), sources.expected_names(request)
+                )
+                lines = sources.lines_for(registrations.enter_context(opened), request, con)
             view = as_view(con, view_kind(request.source), lines)
             arguments["source"] = registrations.enter_context(view)
         for name in arguments.keys() & {"source", "itemsets"}:

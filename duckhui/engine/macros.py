@@ -4,12 +4,14 @@ The Python client cannot define a table function. So each macro is `FROM query(_
 and the SQL that the planner returns runs in the caller's own connection and transaction.
 """
 
+import re
 from functools import partial
 from typing import Any
 
 from duckhui.engine.probe import plan_or_probe
+from duckhui.errors import OptionError
 from duckhui.plan.binder import Settings, is_nested
-from duckhui.request import FUNCTIONS, OPTIONS, checks, make_request
+from duckhui.request import FUNCTIONS, OPTIONS, checks, make_request, suggest
 from duckhui.runtime import interrupts
 
 
@@ -44,6 +46,23 @@ def _items(texts: list[str | None] | None, type: str) -> list[Any] | None:
     if is_nested(type.rpartition("[")[0] if is_list else type):
         return [text and checks.NestedItem(text) for text in texts]
     return texts
+
+
+def explain_call(query: str, message: str) -> None:
+    """Raise a clearer error, if DuckDB has refused a call before the planner could see it."""
+    if (macro := re.search(r"Macro (hui_\w+)\(\) does not support", message)) and macro[
+        1
+    ] in FUNCTIONS:
+        positional, keywords = FUNCTIONS[macro[1]]
+        call = query[query.lower().find(macro[1]) :]
+        for name in re.findall(r"(\w+)\s*(?::=|=>)", re.sub("'[^']*'", "", call).lower()):
+            if name not in positional + keywords:
+                raise OptionError(f"{macro[1]} has no option {name}{suggest(name, keywords)}")
+    if column := re.search(r'"query" does not support lateral.* column (".*") in', message):
+        raise OptionError(
+            f"Arguments must be constants, and {column[1]} is a column. To name a column of the "
+            "source, put it in single quotes. To mine for each of its values, use group_by."
+        )
 
 
 def start_planning(*call: Any) -> str:

@@ -1,27 +1,21 @@
 """Giving each column of text the type that its use and its values call for."""
 
-import pyarrow as pa
-import pyarrow.compute as pc
-from duckdb import DuckDBPyConnection
-
 from duckhui.files import dates, numbers
-from duckhui.files.cells import Cells
+from duckhui.files.cells import Cells, Converted
 from duckhui.files.options import ReadOptions
 from duckhui.plan.input.cells import Use, id_facts, id_type
 
 
-def with_types(
-    con: DuckDBPyConnection,
-    table: pa.Table,
+def conversions(
+    texts: dict[str, Cells],
     uses: dict[str, Use],
     options: ReadOptions,
     likely: str | None,
     from_workbook: bool,
     exact_names: bool,
-) -> pa.Table:
-    """`likely` is the decimal mark that the file's format suggests."""
-    columns = {name: _as_operand(table[name], use) for name, use in uses.items()}
-    texts = {name: Cells(con, name, column) for name, column in columns.items() if _is_text(column)}
+) -> dict[str, Converted]:
+    """Of the columns that need one. `likely` is the decimal mark that the file's format suggests."""
+    columns = {}
     marks = {
         name: numbers.marks_that_fit(cells)
         for name, cells in texts.items()
@@ -41,16 +35,7 @@ def with_types(
         elif not exact_names or uses[name] == Use.TIME:
             type_ = id_type(name, uses[name], cells.summary(id_facts("text")))
             columns[name] = cells.convert(f"text::{type_}" if cells.example("true") else "text")
-    return pa.table(columns)
-
-
-def _as_operand(column: pa.ChunkedArray, use: Use) -> pa.ChunkedArray:
-    """A workbook's days are timestamps, to which SQL cannot add a time of day."""
-    if use == Use.OPERAND and pa.types.is_timestamp(column.type) and column.type.tz is None:
-        days = column.cast(pa.date32())
-        if pc.all(pc.equal(days.cast(column.type), column)).as_py():
-            return days
-    return column
+    return columns
 
 
 def _are_numbers(cells: Cells, use: Use, marks: set[str]) -> bool:
@@ -59,7 +44,7 @@ def _are_numbers(cells: Cells, use: Use, marks: set[str]) -> bool:
     return use == Use.NUMBER or bool(marks) or not dates.look_like_times(cells)
 
 
-def _read_times(cells: Cells, use: Use, options: ReadOptions) -> pa.ChunkedArray | None:
+def _read_times(cells: Cells, use: Use, options: ReadOptions) -> Converted | None:
     if use == Use.NAME:
         return None
     if not cells.example("true"):
@@ -69,10 +54,6 @@ def _read_times(cells: Cells, use: Use, options: ReadOptions) -> pa.ChunkedArray
     if use in (Use.OPERAND, Use.NAME_OR_TIME) and dates.are_times_of_day(cells):
         return dates.read_times_of_day(cells)
     return dates.read_dates(cells, options.date_order, required=use in (Use.TIME, Use.OPERAND))
-
-
-def _is_text(column: pa.ChunkedArray) -> bool:
-    return bool(pa.types.is_string(column.type) or pa.types.is_large_string(column.type))
 
 
 def _likely_mark(cells: Cells, certain: set[str], suggested: str | None) -> str | None:

@@ -1,9 +1,7 @@
 """Dates as people write them: `12/1/2010 8:26`, `31 Jan 2024`, `2024-05-01 10:00:00 -0400`."""
 
-import pyarrow as pa
-
 from duckhui.errors import DataError
-from duckhui.files.cells import Cells
+from duckhui.files.cells import Cells, Converted
 from duckhui.files.options import how_to_set
 from duckhui.plan.input.cells import TIME_OF_DAY
 
@@ -43,11 +41,11 @@ def look_like_times(cells: Cells) -> bool:
     return _look_like_dates(cells) or are_times_of_day(cells)
 
 
-def read_times_of_day(cells: Cells) -> pa.Array:
+def read_times_of_day(cells: Cells) -> Converted:
     return cells.convert(f"strptime(value, {[clock.strip() for clock in _CLOCKS[1:]]})::TIME")
 
 
-def read_dates(cells: Cells, given_order: str | None, required: bool) -> pa.Array | None:
+def read_dates(cells: Cells, given_order: str | None, required: bool) -> Converted | None:
     """None if these are not dates and need not be."""
     if not required and not _look_like_dates(cells):
         return None

@@ -11,6 +11,10 @@ from duckhui.errors import DataError
 from duckhui.files.options import ReadOptions
 
 ROWS_SEARCHED = 50
+_ID = re.compile(
+    r"(?i:(^|[ _.-])(id|no|nr|num|number|code|key)\.?$)|[a-z](ID|Id|No|Nr|Code|Key)$|#$"
+    r"|(?i:^(basket|transaction|order|invoice|receipt|tid|index|row|store|customer|unnamed: 0)(id)?$)"
+)
 
 Row = Sequence[str | None]
 
@@ -35,7 +39,9 @@ def find_header(rows: Sequence[Row], expected: Collection[str], options: ReadOpt
     filled = [[cell for cell in map(clean, row) if cell] for row in rows]
     widest = max(map(len, filled))
     for index, cells in enumerate(filled):
-        if len(cells) >= 0.75 * widest and not any(re.fullmatch(r"[-\d.,/: ]+", c) for c in cells):
+        has_figures = any(re.fullmatch(r"[-\d.,/: ]+", cell) for cell in cells)
+        # In the wide layout the names are items, which may be numbers.
+        if len(cells) >= 0.75 * widest and (options.layout == "wide" or not has_figures):
             return index
     return next((index for index, cells in enumerate(filled) if cells), 0)
 
@@ -47,7 +53,20 @@ def with_names(table: pa.Table, header: Row) -> pa.Table:
         table = table.filter(pc.invert(blank))
     names = [clean(cell) for cell in header]
     kept = [i for i, name in enumerate(names) if name or table[i].null_count < table.num_rows]
-    return table.select(kept).rename_columns([names[i] or f"column{i + 1}" for i in kept])
+    return table.select(kept).rename_columns([filled_in(names)[i] for i in kept])
+
+
+def filled_in(names: Sequence[str]) -> list[str]:
+    return [name or f"column{place}" for place, name in enumerate(names, start=1)]
+
+
+def is_unnamed(name: str, place: int) -> bool:
+    return name == f"column{place + 1}"
+
+
+def is_id(name: str) -> bool:
+    """Does the name say that the column's numbers are no amounts?"""
+    return _ID.search(name) is not None
 
 
 def _blanks(column: pa.ChunkedArray) -> pa.ChunkedArray:

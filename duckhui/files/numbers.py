@@ -1,9 +1,7 @@
 """Numbers as people write them: `$1,234.50`, `1.234,5`, `(12)`, `3-`."""
 
-import pyarrow as pa
-
 from duckhui.errors import DataError
-from duckhui.files.cells import Cells
+from duckhui.files.cells import Cells, Converted
 from duckhui.files.options import how_to_set
 
 _CURRENCY = r"[A-Z]{0,2}\p{Sc}|\b(?:USD|EUR|GBP|CHF|CAD|AUD|JPY|CNY|INR|SEK|NOK|DKK|PLN|kr)\b"
@@ -40,7 +38,7 @@ def looks_like_ids(cells: Cells) -> bool:
 
 def read_numbers(
     cells: Cells, fitting: set[str], given: str | None, likely: str | None
-) -> pa.Array:
+) -> Converted:
     """`given` is the user's decimal mark, and `likely` what the rest of the file suggests."""
     marks = fitting & {given} if given else fitting
     if not marks:

@@ -10,6 +10,7 @@ class ReadOptions(NamedTuple):
     delimiter: str | None = None
     sheet: str | None = None
     header_row: int | None = None
+    layout: str | None = None
 
 
 HELP = {
@@ -19,6 +20,7 @@ HELP = {
     "delimiter": "The character between fields, if it is not recognised.",
     "sheet": "The sheet of a workbook.",
     "header_row": "The row with the column names, from 1, if it is not recognised.",
+    "layout": "baskets, for a basket to a line, or wide, for a column to an item. Default: lines.",
 }
 
 

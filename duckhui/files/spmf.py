@@ -1,19 +1,21 @@
 """SPMF's utility format, which PAMI reads too: `1 2 3:total:u1 u2 u3[:time]` for each basket."""
 
 import re
+from pathlib import Path
 
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from duckhui.plan.steps import load, render
 
-_DATA_LINE = re.compile(r"^[^#%@\s].*", re.M)
+_DATA_LINE = re.compile(r"[^#%@\s].*")
 _TRANSACTION = re.compile(r"[\d \t]+:\s*[-\d.eE]+\s*:[-\d.eE \t]+(:\s*\d+\s*)?")
 _NAME_LINE = re.compile(r"^@ITEM=(\d+)=(.*)", re.M)
 
 
-def is_spmf(text: str) -> bool:
-    first = _DATA_LINE.search(text)
+def is_spmf(path: Path) -> bool:
+    with path.open(encoding="utf-8") as lines:
+        first = next(filter(None, map(_DATA_LINE.match, lines)), None)
     return first is not None and _TRANSACTION.fullmatch(first[0]) is not None
 
 

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from python_calamine import CalamineError, CalamineWorkbook
 
 from duckhui.errors import DataError
-from duckhui.files import header
+from duckhui.files import baskets, header
 from duckhui.files.options import ReadOptions, how_to_set
 
 _EXACT_BELOW = 2.0**53
@@ -27,12 +27,15 @@ def read_workbook(path: Path, expected: Collection[str], options: ReadOptions) -
                 top = sheet.to_python(skip_empty_area=False, nrows=header.ROWS_SEARCHED)
                 if rows := [list(map(_text, row)) for row in top]:
                     at = header.find_header(rows, expected, options)
-                    headers[name], bodies[name] = rows[at], (sheet, at + 1)
+                    start = (options.header_row or 0) if options.layout == "baskets" else at + 1
+                    headers[name], bodies[name] = rows[at], (sheet, start)
     except CalamineError as error:
         raise DataError(f"Cannot read {path} as a workbook: {str(error).splitlines()[0]}") from None
     name = _choose_sheet(path, headers, expected)
     sheet, start = bodies[name]
     body = sheet.to_python(skip_empty_area=False)[start:]
+    if options.layout == "baskets":
+        return baskets.as_lists(map(_text, row) for row in body)
     columns = [_column([row[at] for row in body]) for at in range(len(headers[name]))]
     return header.with_names(pa.table(columns, names=[""] * len(columns)), headers[name])
 

@@ -59,22 +59,33 @@ def with_types(
         return relation, {}
     columns = list(map(identifier, uses))
     tidied = ", ".join(f"{cells.tidy(column)} AS {column}" for column in columns)
-    relation = f"(SELECT * REPLACE ({tidied}) FROM {relation})"
-    profiles = ", ".join(
-        render(load("csv.profile", column=c, ids=cells.id_facts(c), time_of_day=cells.TIME_OF_DAY))
-        for c in columns
-    )
+    profiles = ", ".join(_profile(identifier(name), use) for name, use in uses.items())
+    slots = {"profiles": profiles, "tidied": tidied, "columns": ", ".join(columns)}
     types, casts = {}, []
-    answers = binder.ask(f"SELECT {profiles} FROM {relation}")
+    answers = binder.ask(render(load("csv.profiles", relation=relation, **slots)))
     for name, column, profile in zip(uses, columns, answers, strict=True):
         types[name] = _type_of(name, uses[name], profile)
         if types[name] == "DOUBLE" and profile["dots_may_group"] and profile["dotted"]:
             _refuse_if_european(path, name, profile["dotted"], binder)
-        cast = f"{column}::{types[name]}"
-        if types[name] == "BIGINT":
-            cast = render(load("csv.integer", column=column))
-        casts.append(f"{cast} AS {column}")
+        casts.append(f"{_typed(column, types[name])} AS {column}")
     return f"(SELECT * REPLACE ({', '.join(casts)}) FROM {relation})", types
+
+
+def _profile(column: str, use: Use) -> str:
+    ids = cells.id_facts(column)
+    if use == Use.NAME:
+        return f"{{ids: {ids}}}"
+    return render(load("csv.profile", column=column, ids=ids, time_of_day=cells.TIME_OF_DAY))
+
+
+def _typed(column: str, type_: str) -> str:
+    """A cell that casts as it stands is not tidied first."""
+    tidy = cells.tidy(column)
+    if type_ == "VARCHAR":
+        return tidy
+    if type_ == "BIGINT":
+        return render(load("csv.integer", column=column, tidy=tidy))
+    return f"coalesce(TRY_CAST({column} AS {type_}), {tidy}::{type_})"
 
 
 def _type_of(name: str, use: Use, profile: Mapping[str, Any]) -> str:

@@ -42,7 +42,7 @@ def read_source(
         query = f"SELECT * REPLACE ({', '.join(spelled)}) FROM ({query})"
     # Parquet is faster to read again than to copy. But random() may not give the same again.
     repeats = not any(each.calls for each in expressions.values()) and not collations
-    copy_rows = copy_rows and not (repeats and source.is_parquet(request.source))
+    copy_rows = copy_rows and not (repeats and source.is_quick_to_read(request.source))
 
     clock = clock or Clock.start(request)
     rows = _rows(request, query, clock, expressions).materialized_if(copy_rows)

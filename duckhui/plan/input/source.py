@@ -11,6 +11,7 @@ _CSV = re.compile(rf".*\.(csv|tsv|txt|spmf){_PACKED}", re.I | re.S)
 _JSON = re.compile(rf".*\.(json|jsonl|ndjson){_PACKED}", re.I | re.S)
 _PARQUET = re.compile(r".*\.(parquet|pq)", re.I | re.S)
 _WORKBOOK = re.compile(r".*\.(xlsx|xlsm|xls|ods)", re.I | re.S)
+_CSV_VIEW = "_hui_csv_"
 _QUERY_START = re.compile(r"\s*(select|from|with)\s.*\s", re.I | re.S)
 
 
@@ -28,7 +29,12 @@ def view_kind(path: str) -> str:
 
 
 def comes_from_csv(source: str) -> bool:
-    return is_csv(source) or source.startswith("_hui_csv_")
+    return is_csv(source) or source.startswith(_CSV_VIEW)
+
+
+def is_quick_to_read(source: str) -> bool:
+    """What Python has read from a CSV file is in Parquet too."""
+    return is_parquet(source) or source.startswith(_CSV_VIEW)
 
 
 def is_parquet(source: str) -> bool:

@@ -1,0 +1,71 @@
+"""The layout 'baskets': each line lists the items of one basket."""
+
+import csv
+import re
+from collections.abc import Iterable
+from itertools import islice
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from duckhui.errors import DataError, OptionError
+from duckhui.files.delimited import start_of
+from duckhui.files.options import ReadOptions, how_to_set
+
+_HEADING = re.compile(r"(?i)(item|product|column)[ _]*\d+")
+_DELIMITERS = ",;\t|"
+
+
+def read_baskets(path: Path, options: ReadOptions) -> pa.Table:
+    """From a file of UTF-8 with line feeds."""
+    start = start_of(path)
+    hint = re.match(r'"?sep=(.)"?\n', start)  # Excel's
+    delimiter = options.delimiter or (hint[1] if hint else _delimiter(start))
+    if len(delimiter) > 1:
+        raise OptionError(f"With this layout, delimiter is one character, not {delimiter!r}.")
+    with path.open(encoding="utf-8", newline="") as file:
+        lines = csv.reader(file, delimiter=delimiter, skipinitialspace=True, strict=True)
+        try:
+            return as_lists(islice(lines, options.header_row or int(bool(hint)), None))
+        except csv.Error as error:
+            raise DataError(f"Line {lines.line_num} has a quote out of place: {error}.") from None
+
+
+def as_lists(rows: Iterable[Iterable[str | None]]) -> pa.Table:
+    """One column `items`, without empty cells, empty rows or a header."""
+    cells = ([cell for cell in row if cell and not cell.isspace()] for row in rows)
+    baskets, parts = filter(None, cells), []
+    while part := list(islice(baskets, 50_000)):
+        parts.append(pa.array(part, pa.list_(pa.string())))
+    items = pa.chunked_array(parts, pa.list_(pa.string()))
+    return pa.table({"items": items[1:] if parts and _is_header(items[0].as_py()) else items})
+
+
+def as_lines(baskets: pa.Table) -> pa.Table:
+    items = baskets["items"]
+    numbers = pc.add(pc.list_parent_indices(items), 1)
+    return pa.table({"basket": numbers, "item": pc.list_flatten(items)})
+
+
+def _is_header(first: list[str]) -> bool:
+    """Item 1, Item 2, Item 3 and so on."""
+    others = [cell for cell in first if not _HEADING.fullmatch(cell.strip())]
+    numbers = [int(re.sub(r"\D", "", cell)) for cell in first if cell not in others]
+    if len(numbers) < 3 or numbers not in ([*range(len(numbers))], [*range(1, len(numbers) + 1)]):
+        return False
+    if others:
+        raise DataError(f"Column {others[0]!r} holds no items: remove it to use this layout.")
+    return True
+
+
+def _delimiter(start: str) -> str:
+    lines = re.sub(r'"[^"\n]*"', "", start).splitlines()
+    counts = {mark: sum(mark in line for line in lines) for mark in _DELIMITERS}
+    likely = [mark for mark in counts if 2 * counts[mark] > max(counts.values())]
+    if len(likely) == 1:
+        return likely[0]
+    if not likely and (re.fullmatch(r"[\d\s]*", start) or " " not in start):
+        return " "  # as in FIMI's files
+    shown = [repr(mark) for mark in likely or " ,"]
+    raise DataError(f"Name what stands between the items, with {how_to_set('delimiter', *shown)}.")

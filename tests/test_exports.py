@@ -1,0 +1,221 @@
+"""From an export to a result: roles from the header, layouts, and notes on a misread shape."""
+
+import json
+import shlex
+import sys
+from pathlib import Path
+
+import duckdb
+import pytest
+import xlsxwriter
+
+import duckhui
+from duckhui import cli
+from duckhui.cli import roles
+from duckhui.cli.flags import as_flags
+
+PAIR = ["--min-length", 2, "--max-length", 2, "--top-k", 1, "--format", "json"]
+LINES = [(1, "tea", 1), (1, "jam, red", 1), (2, "tea", 1)]
+
+
+@pytest.fixture
+def run(capsys, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, status=0):
+        monkeypatch.setattr(sys, "argv", ["duckhui", *map(str, arguments)])
+        with pytest.raises(SystemExit) as exit_:
+            cli.main()
+        output = capsys.readouterr()
+        assert exit_.value.code == status, output.err
+        return output
+
+    return run
+
+
+def chosen(header, *rows, **given):
+    """Rows that are not given hold ones."""
+    names = header.split(",")
+    cells = [row.split(",") for row in rows] or [["1"] * len(names)] * 2
+    values = ", ".join(f"({', '.join(map(repr, row))})" for row in cells)
+    quoted = ", ".join(f'"{name}"' for name in names)
+    return as_flags(roles.from_header(duckdb.sql(f"FROM (VALUES {values}) t({quoted})"), given))
+
+
+@pytest.mark.parametrize(
+    ("header", "flags"),
+    [
+        ("basket,item,utility,Sales,Order ID", ""),
+        ("InvoiceNo,StockCode,Description,Quantity,UnitPrice,CustomerID",
+         "--basket InvoiceNo --item StockCode --label Description --utility 'Quantity * UnitPrice'"),
+        ("Row ID,Order ID,Product Name,Profit,Sales (EUR),Quantity",
+         "--basket 'Order ID' --item 'Product Name' --utility 'Sales (EUR)'"),
+        ("Receipt #,Store,Item,Qty,Unit price",
+         """--basket 'Receipt #' --basket Store --utility 'Qty * "Unit price"'"""),
+        ("id,Goods,Customer ID,Year", "--basket id --item Goods --utility 1"),
+        ("Name,Total,Lineitem quantity,Lineitem name,Lineitem price,Lineitem sku,Receipt Number",
+         """--basket Name --item 'Lineitem name' --utility '"Lineitem quantity" * "Lineitem price"'"""),
+        ("Item,Qty,Price Point Name,Gross Sales,Net Sales,Transaction ID",
+         "--basket 'Transaction ID' --utility 'Net Sales'"),
+        ("Item Name,Quantity,Price,Item Total,Transaction ID,Listing ID,Order ID",
+         "--basket 'Order ID' --item 'Listing ID' --label 'Item Name' --utility 'Item Total'"),
+    ],
+)  # fmt: skip
+def test_one_reading_is_chosen_and_printed(capsys, header, flags):
+    assert chosen(header) == flags
+    printed = capsys.readouterr().err
+    assert all(word in printed for word in shlex.split(flags))
+    assert bool(printed) == bool(flags)
+
+
+@pytest.mark.parametrize(
+    ("header", "message"),
+    [
+        ("Order ID,Invoice,Item,Sales", "add --basket 'Order ID' or --basket Invoice. .*--utility Sales"),
+        ("Order,SKU,Product ID,Sales", "add --item SKU or --item 'Product ID'"),
+        ("Order,Item,Net Sales,Gross Sales", "--utility 'Net Sales' or --utility 'Gross Sales'"),
+        ("Order,Item,Amount,Price", r"--utility Amount or --utility 'Amount \* Price'"),
+        ("Order,Item,Umsatz", "--utility Umsatz or --utility 1"),
+        ("Bon,Item,Sales", r"add --basket COLUMN \(one of Bon, Item, Sales\)"),
+        ("Apple,Bread", "--layout wide"),
+    ],
+)  # fmt: skip
+def test_other_headers_are_refused_with_flags_to_paste(header, message):
+    with pytest.raises(duckhui.OptionError, match=message):
+        chosen(header)
+
+
+def test_the_first_values_count_too():
+    assert "--item Product " in chosen("Order,SKU,Product", "1,a,Tea", "1,,Jam")
+    assert "--label" not in chosen("Order,SKU,Name", "1,a,Ann", "2,a,Bob")
+    with pytest.raises(duckhui.OptionError, match="--basket COLUMN"):
+        chosen("id,Item", "1,tea", "2,jam")
+    timed = "basket,item,utility,Date,Time", "1,a,1,2024-01-31,9:30"
+    assert chosen(*timed, slide="1 day") == "--ts 'Date + Time'"
+    assert chosen(*timed, slide="100") == chosen(*timed, slide="1 day", ts="Date") == ""
+
+
+@pytest.mark.parametrize("kind", ["csv", "parquet"])
+def test_several_files_are_one_source(run, kind):
+    for name, product in (("a", "tea"), ("b", "jam")):
+        duckdb.sql(
+            f"COPY (SELECT 1 AS order_id, '{product}' AS product, 2 AS sales) TO '{name}.{kind}'"
+        )
+    files = [f"a.{kind}", f"b.{kind}"]
+    out, err = run("mine", *files, *PAIR)
+    assert err == "From the header: --basket order_id --item product --utility sales\n"
+    assert json.loads(out)[0]["utility"] == 4
+    assert "is the input" in run("mine", *files, "-o", files[1], status=1).err
+    assert "in quotes" in run("mine", files[0], "--basket", "order", "id", status=2).err
+
+
+def test_a_misread_shape_is_pointed_out(run):
+    Path("joined.csv").write_text("order,products\n1,tea;jam\n2,jam; tea\n3,tea\n")
+    flags = run("mine", "joined.csv", *PAIR).err.rpartition("use: ")[2]
+    assert json.loads(run("mine", "joined.csv", *shlex.split(flags), *PAIR).out)[0]["support"] == 2
+    melted = "".join(f"{n},{item},{n % 2}\n" for item in "ab" for n in range(4))
+    Path("melted.csv").write_text(f"basket,item,utility\n{melted}")
+    assert "Every item is in every basket" in run("mine", "melted.csv", *PAIR).err
+
+
+@pytest.mark.parametrize(
+    ("query", "message"),
+    [
+        (
+            "FROM hui_mine('t', top_k := 1, min_suport := 2)",
+            "min_suport; did you mean 'min_support'",
+        ),
+        ("FROM range(3) t(k), hui_mine('t', top_k := k)", 'constants, and "k" is a column'),
+    ],
+)
+def test_calls_that_duckdb_refuses(run, query, message):
+    assert message in run("sql", query, status=1).err
+
+
+def read(tmp_path, text, layout, **options):
+    (tmp_path / "sales.csv").write_text(text, "utf-8")
+    return duckhui.read(tmp_path / "sales.csv", layout=layout, **options).fetchall()
+
+
+@pytest.mark.parametrize(
+    ("layout", "text"),
+    [
+        ("baskets", ',,,\ntea , "jam, red",\n\ntea\n'),
+        ("baskets", "Item 1;Item 2;Item 3\r\ntea;jam, red;\r\ntea;;\r\n"),
+        ("wide", 'tea,"jam, red",bun\nTRUE,yes,FALSE\n1,0.0,\n'),
+    ],
+)
+def test_layouts(tmp_path, layout, text):
+    assert read(tmp_path, text, layout) == LINES
+
+
+def test_numbers_in_layouts(tmp_path):
+    assert read(tmp_path, "1 20 \n3\n", "baskets") == [(1, 1, 1), (1, 20, 1), (2, 3, 1)]
+    assert read(tmp_path, "Order No;Town;007;7\n5;Ely;2,5;0\n6;Rye;-;-1\n", "wide") == [
+        (1, "007", 2.5, 5, "Ely"),
+        (2, "7", -1, 6, "Rye"),
+    ]
+
+
+def test_layouts_in_a_workbook(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "sales.xlsx") as book:
+        sheets = {
+            "baskets": [["tea", "jam, red"], ["tea"]],
+            "wide": [["tea", "jam, red"], [True, 1], [True, 0]],
+        }
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            for number, row in enumerate(rows):
+                sheet.write_row(number, 0, row)
+    for name in sheets:
+        assert duckhui.read(tmp_path / "sales.xlsx", layout=name, sheet=name).fetchall() == LINES
+
+
+@pytest.mark.parametrize(
+    ("layout", "text", "message"),
+    [
+        ("baskets", "tea;jam, red\n", "--delimiter ',' or --delimiter ';'"),
+        ("baskets", "green tea\njam\n", "--delimiter ' '"),
+        ("baskets", 'tea,"jam\ntea,bun\n', "quote out of place"),
+        ("baskets", "Count,Item 1,Item 2,Item 3\n1,tea,,\n", "'Count' holds no items"),
+        ("wide", "tea,jam\n1,0\nsome,1\n", "'tea' has amounts and also 'some'"),
+        ("wide", "tea,Total\n1,1\n", "'Total' may be no item"),
+        ("wide", "Bon,tea\n" + "".join(f"{n},1\n" for n in range(9)), "'Bon' may be no item"),
+        ("wide", "a,b\ntea,jam\n", "No column holds"),
+        ("long", "a,b\n", "layout must be"),
+    ],
+)
+def test_doubts_in_layouts(tmp_path, layout, text, message):
+    with pytest.raises(duckhui.Error, match=message):
+        read(tmp_path, text, layout)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "flags", "pair", "support"),
+    [
+        ("groceries_basket_per_line.csv", ["--layout", "baskets"], ["other vegetables", "whole milk"], 736),
+        ("groceries_gbk.csv", [], ["全脂牛奶", "其他蔬菜"], 736),
+        ("one_hot.csv", ["--layout", "wide"], ["Chocolate", "Milk"], 211),
+        ("bakery_no_prices.csv", [], ["Bread", "Coffee"], 852),
+    ],
+)  # fmt: skip
+def test_public_baskets(run, data, name, flags, pair, support):
+    out, err = run("mine", data / "exports" / name, *flags, *PAIR)
+    assert [(row["itemset"], row["support"]) for row in json.loads(out)] == [(pair, support)]
+    assert "no amounts" in err
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "basket"),
+    [
+        ("online_retail.csv.gz", "InvoiceNo"),
+        ("superstore_semicolon_decimal_comma.csv", "'Order ID'"),
+        ("shopify_orders_export.csv", "Name"),
+        ("bakery_no_prices.csv", "Transaction"),
+    ],
+)
+def test_public_exports_need_no_flags(run, data, name, basket):
+    assert f"--basket {basket}" in run("bundles", data / "exports" / name, "-o", "report.html").err
+    assert Path("report.html").stat().st_size
