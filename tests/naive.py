@@ -71,7 +71,9 @@ def count_all(baskets):
     return utilities, supports
 
 
-def mine(baskets, *, top_k=None, kind="all", containing=(), excluding=(), **limits):
+def mine(
+    baskets, *, top_k=None, kind="all", measure="total", containing=(), excluding=(), **limits
+):
     """Rows of (itemset, utility, support), best first."""
     least = {name: exact(value) for name, value in limits.items()}
     net = total(baskets)
@@ -80,9 +82,17 @@ def mine(baskets, *, top_k=None, kind="all", containing=(), excluding=(), **limi
     if least.get("min_support", 1) < 1:
         least["min_support"] *= len(baskets)
     utilities, supports = count_all(baskets)
+
+    def earned(itemset):
+        return (
+            Fraction(utilities[itemset], len(itemset))
+            if measure == "average"
+            else utilities[itemset]
+        )
+
     measures = {
-        "min_utility": utilities.get,
-        "min_share": lambda itemset: utilities[itemset] / net,
+        "min_utility": earned,
+        "min_share": lambda itemset: earned(itemset) / net,
         "min_support": supports.get,
         "min_length": len,
         "min_lift": lambda itemset: lift(baskets, itemset),
@@ -102,11 +112,14 @@ def mine(baskets, *, top_k=None, kind="all", containing=(), excluding=(), **limi
         sets = list(map(set, found))
         found = [one for one in found if not any(map(set(one).__lt__, sets))]
     rows = [(itemset, utilities[itemset], supports[itemset]) for itemset in found]
-    return sorted(rows, key=best_first)[:top_k]
+    return sorted(rows, key=lambda row: best_first(row, measure))[:top_k]
 
 
-def best_first(row):
-    return -row[1], len(row[0]), row[0]
+def best_first(row, measure="total"):
+    itemset, earned, *counts = row
+    if measure != "total":
+        earned = counts[0] if measure == "support" else Fraction(earned, len(itemset))
+    return -earned, len(itemset), itemset
 
 
 def rules(baskets, *, top_k=None, antecedent=None, min_confidence=0, min_lift=0, **options):

@@ -1,6 +1,8 @@
 """No bound rules out an itemset that is wanted, and no shortcut is declared where it fails."""
 
+import math
 import random
+from fractions import Fraction
 from itertools import combinations
 from types import SimpleNamespace
 
@@ -14,6 +16,7 @@ from duckhui.mining.constraints import Constraints
 from duckhui.mining.coui.database import ROOT
 from duckhui.mining.coui.state import SearchState
 from duckhui.mining.itemsets import starts_of
+from duckhui.mining.objectives.average import AVERAGE_UTILITY, ONE, fraction_of
 from duckhui.mining.objectives.interface import Context, Itemset, Shortcut
 from duckhui.mining.postings import Cover, Postings
 
@@ -29,7 +32,7 @@ IN_USE = {
         "min_length": 2,
     },
 }
-SCORED = [each for each in objectives.OBJECTIVES if each.accepts]
+SCORED = [each for each in objectives.OBJECTIVES if each.accepts and each is not AVERAGE_UTILITY]
 
 
 def context_of(baskets, constraints):
@@ -86,16 +89,31 @@ def test_an_objectives_bound_and_dominance(objective):
     assert min(wanted_count, unwanted_count) > 20
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_local_and_subtree_utility(seed):
+def test_fractions_of_averages():
+    chance = random.Random(0)
+    pairs = [
+        (chance.randint(-(2**bits), 2**bits), chance.randint(1, 2**length_bits - 1))
+        for bits in (4, 62)
+        for length_bits in (3, 31)
+        for _ in range(100)
+    ]
+    expected = [math.ceil(Fraction(*pair) % 1 * ONE) for pair in pairs]
+    assert fraction_of(*np.array(pairs).T).tolist() == expected
+
+
+@pytest.mark.parametrize(("seed", "measure"), [(0, "total"), (1, "total"), (2, "average")])
+def test_local_and_subtree_utility(seed, measure):
     """At every node, each wanted itemset below it is in a branch whose bound it does not pass."""
     chance, checked = random.Random(seed), 0
     for _ in range(40):
         baskets = draw_baskets(chance)
         options = {"min_length": chance.randint(1, 3), "max_length": chance.choice([3, 4, 99])}
-        best = naive.mine(baskets, top_k=8, **options)
-        options |= {"min_utility": best[-1][1]} if best and best[-1][1] > 0 else {"min_support": 1}
-        wanted = {itemset: utility for itemset, utility, _ in naive.mine(baskets, **options)[:200]}
+        options["measure"] = measure
+        best = naive.mine(baskets, top_k=30 if measure == "average" else 8, **options)
+        least = -naive.best_first(best[-1], measure)[0] if best else 0
+        options |= {"min_utility": least} if least > 0 else {"min_support": 1}
+        rows = naive.mine(baskets, **options)[:200]
+        wanted = {row[0]: math.floor(-naive.best_first(row, measure)[0]) for row in rows}
         state = SearchState(
             problem_of(baskets, [(0, len(baskets))], options), np.zeros(1, np.int64), 12, 11
         )

@@ -3,7 +3,9 @@
 It is called without SQL, so that thousands of examples take seconds.
 """
 
+import math
 import random
+from dataclasses import replace
 from fractions import Fraction
 
 import naive
@@ -15,10 +17,11 @@ from duckhui.mining.constraints import LOWEST, constraints_of
 from duckhui.mining.coui import collectors, run, state
 from duckhui.mining.coui.problem import WHOLE, Problem, make_scopes
 from duckhui.mining.itemsets import starts_of
+from duckhui.mining.objectives.average import ONE
 from duckhui.request import make_request
 from duckhui.runtime.budget import Budget
 
-UTILITIES = [(1, 9), (1, 1), (0, 2), (-4, 9), (-9, 9), (-3, 0)]
+UTILITIES = [(1, 9), (1, 1), (0, 2), (-4, 9), (-9, 9), (-3, 0), (-6, -1)]
 
 
 def draw_baskets(chance):
@@ -39,12 +42,17 @@ def draw_baskets(chance):
     return [basket for basket in baskets if basket] or [{1: 1}]
 
 
-def draw_options(chance, best):
+def draw_options(chance, baskets):
+    measure = chance.choice(["total", "total", "average", "average", "support"])
+    itemset, best, _ = naive.mine(baskets, top_k=1, measure=measure)[0]
+    least = max(1, int(best * chance.uniform(0.5, 1)))
+    if measure == "average":
+        least = Fraction(max(1, int(6 * chance.uniform(0.2, 1) * best / len(itemset))), 6)
     options = chance.choice(
         [
             {"top_k": chance.choice([1, 2, 5, 30])},
             {"top_k": chance.choice([1, 3, 12])},
-            {"min_utility": max(1, int(best * chance.uniform(0.5, 1)))},
+            {"min_utility": least},
             {"min_support": chance.randint(1, 4)},
         ]
     )
@@ -52,12 +60,14 @@ def draw_options(chance, best):
         "min_length": chance.randint(2, 5),
         "max_length": chance.randint(5, 7),
         "min_support": chance.randint(2, 3),
+        "min_utility": least,
         "containing": [chance.randint(1, 4)],
         "min_lift": chance.choice([1, 1.2, 2]),
         "min_bond": chance.choice([0.3, 0.6]),
         "min_all_confidence": chance.choice([0.4, 0.7]),
         "kind": "closed" if "top_k" in options else chance.choice(["closed", "maximal"]),
     }
+    options["measure"] = measure
     return options | dict(chance.sample(sorted(more.items()), chance.choice([0, 0, 1, 1, 2, 3])))
 
 
@@ -69,9 +79,12 @@ def problem_of(baskets, extents, options):
         np.array([units for _, units in lines], np.int64),
         np.ones(len(baskets), np.uint32),
     )
-    thresholds = options.get("min_utility", LOWEST + 1), options.get("min_support", 1)
+    least = options.get("min_utility", LOWEST + 1)
+    thresholds = math.ceil(least), options.get("min_support", 1), math.ceil(least % 1 * ONE)
     scopes = make_scopes(*zip(*extents, strict=True), *thresholds)
-    constraints = constraints_of(make_request("hui_mine", {"source": "sales", **options}))
+    given = {"source": "sales", **options}
+    measure = given.pop("measure", "total")
+    constraints = constraints_of(replace(make_request("hui_mine", given), measure=measure))
     required = np.array(options.get("containing", []), np.int64)
     return Problem(arrays, scopes, constraints, required, WHOLE, False, False, easy_work=10**6)
 
@@ -85,7 +98,7 @@ def search(baskets, extents, options, threads):
         found.scopes, itemsets, found.utilities, found.supports, strict=False
     ):
         rows[scope].append((tuple(itemset.tolist()), *map(int, counts)))
-    return [sorted(own, key=naive.best_first) for own in rows]
+    return [sorted(own, key=lambda row: naive.best_first(row, options["measure"])) for own in rows]
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -106,7 +119,7 @@ def test_against_brute_force(monkeypatch, seed):
         extents = [(0, len(baskets))]
         if chance.random() < 0.3:
             extents += [(0, len(baskets) // 2), (len(baskets) // 3, len(baskets))]
-        options = draw_options(chance, Fraction(naive.mine(baskets, top_k=1)[0][1]))
+        options = draw_options(chance, baskets)
         expected = [naive.mine(baskets[first:stop], **options) for first, stop in extents]
         assert search(baskets, extents, options, chance.choice([1, 3])) == expected, (
             baskets,

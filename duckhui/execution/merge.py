@@ -17,7 +17,9 @@ class Merger:
     def add(self, itemsets: Itemsets) -> None:
         self._parts.append(itemsets)
         if top_k := self._constraints.top_k:
-            self._parts = [best := keep_best(Itemsets.join(self._parts), top_k)]
+            self._parts = [
+                best := keep_best(Itemsets.join(self._parts), top_k, self._constraints.measure)
+            ]
             if best.size == top_k:
                 self.min_utility = int(best.utilities[-1])
             return

@@ -10,6 +10,7 @@ LOWEST = -(2**62)
 UNLIMITED = 2**62
 
 ALL, CLOSED, MAXIMAL = range(3)
+TOTAL, AVERAGE, SUPPORT = range(3)
 
 
 class Constraints(NamedTuple):
@@ -19,6 +20,7 @@ class Constraints(NamedTuple):
     max_length: int = UNLIMITED
     top_k: int = 0
     kind: int = ALL
+    measure: int = TOTAL
     min_lift: float = 0.0
     min_bond: float = 0.0
     min_all_confidence: float = 0.0
@@ -38,12 +40,19 @@ def constraints_of(request: Request) -> Constraints:
         max_length=request.lengths[1],
         top_k=request.top_k or 0,
         kind={"closed": CLOSED, "maximal": MAXIMAL}.get(request.kind, ALL),
+        measure=_measure(request),
         has_pair_rule=request.wants_bundles,
         min_lift=_ratio(request.min_lift),
         min_bond=_ratio(request.min_bond),
         min_all_confidence=_ratio(request.min_all_confidence),
     )
     return _for_rules(request, constraints) if request.function == "hui_rules" else constraints
+
+
+def _measure(request: Request) -> int:
+    if request.measure == "support" and request.top_k:  # It changes nothing but the ranking.
+        return SUPPORT
+    return AVERAGE if request.measure == "average" else TOTAL
 
 
 def _for_rules(request: Request, constraints: Constraints) -> Constraints:

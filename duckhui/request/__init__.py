@@ -66,6 +66,11 @@ class Request:
         "Which itemsets: all, closed, maximal or, in windows, bundles.",
         "all",
     )
+    measure: str = _option(
+        checks.choice("total", "average", "support"),
+        "What to rank by: total utility, average utility for each item, or support.",
+        "total",
+    )
     algorithm: str = _option(
         checks.choice("auto", "coui", "thui", "two_phase"), "auto, coui, thui or two_phase.", "auto"
     )
@@ -254,6 +259,8 @@ def _with_bundle_defaults(request: Request, keywords: tuple[str, ...]) -> Reques
         raise OptionError("kind := 'bundles' is for windows, changes and streams: use hui_bundles.")
     if "min_customers" in given and not request.customer:
         raise OptionError("min_customers needs customer, the column that names the buyer.")
+    if request.measure == "average":
+        raise OptionError("Bundles cannot go with measure := 'average': use 'total' or 'support'.")
     if 1 in (request.min_length, request.max_length):
         raise OptionError("A bundle has two items or more: raise min_length and max_length.")
     longest = max(4, request.min_length or 0, len(request.containing))

@@ -24,7 +24,7 @@ TRANSACTION = record(
 
 # A child of a node, waiting for its turn. Without transactions, it only hands on its bound.
 BRANCH = record(
-    bound=np.int64,  # no wanted itemset in this branch earns more
+    bound=np.int64,  # no wanted itemset in this branch has a higher score
     volume=np.int64,  # entries and transactions: the most room that expanding it can take
     item=np.int32,
     first=np.uint32,  # its transactions

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from duckhui.mining.baskets import Baskets
-from duckhui.mining.constraints import Constraints
+from duckhui.mining.constraints import LOWEST, Constraints
 from duckhui.mining.helpers import Array, record
 from duckhui.mining.postings import NO_POSTINGS, Postings
 
@@ -15,8 +15,10 @@ SCOPE = record(
     first=np.int64,
     stop=np.int64,
     basket_count=np.int64,  # with those that were left out for having no promising item
-    min_utility=np.int64,  # Top-k raises it.
+    min_utility=np.int64,
+    min_fraction=np.int64,  # An average's threshold was rounded up from this fraction of a unit.
     min_support=np.int64,
+    min_score=np.int64,  # Top-k raises it. See `scores.py`.
     is_hard=np.bool_,  # The first round of top-k has given up on it.
 )
 
@@ -25,12 +27,14 @@ FIRST, GREEDY, LAST = range(3)
 
 
 def make_scopes(
-    firsts: ArrayLike, stops: ArrayLike, min_utilities: ArrayLike, min_supports: ArrayLike
-) -> Array:
+    firsts: ArrayLike, stops: ArrayLike, min_utilities: ArrayLike, min_supports: ArrayLike,
+    min_fractions: ArrayLike = 0,
+) -> Array:  # fmt: skip
     scopes = np.zeros(np.size(firsts), SCOPE)
     scopes["first"], scopes["stop"] = firsts, stops
     scopes["basket_count"] = scopes["stop"] - scopes["first"]
     scopes["min_utility"], scopes["min_support"] = min_utilities, min_supports
+    scopes["min_fraction"], scopes["min_score"] = min_fractions, LOWEST
     return scopes
 
 

@@ -3,8 +3,9 @@
 from typing import Any
 
 from duckhui.mining.baskets import Baskets
-from duckhui.mining.constraints import CLOSED, MAXIMAL
+from duckhui.mining.constraints import AVERAGE, CLOSED, MAXIMAL, SUPPORT
 from duckhui.mining.coui.problem import Problem
+from duckhui.mining.coui.scores import start_thresholds
 from duckhui.mining.coui.workspace import Root, Scratch, Workspace
 from duckhui.mining.helpers import Array, helper, signed, unsigned
 from duckhui.mining.postings import count_holding_any
@@ -15,7 +16,7 @@ from duckhui.mining.sorting import place_in_order, sort_pairs
 def rank_scope(problem: Problem, scope: Any, space: Workspace) -> int:
     """Fill the root with each basket that holds all required items. Returns how many they are."""
     state, root, scratch = space.state[0], space.root, space.scratch
-    state.min_utility, state.min_support = scope.min_utility, scope.min_support
+    start_thresholds(state, scope, problem.constraints)
     state.basket_count = scope.basket_count
     seen = _weigh(problem, scope, space.weighed, scratch, state)
     _rank_items(problem, seen, space.weighed, root.items, scratch, state)
@@ -44,8 +45,12 @@ def _weigh(problem: Problem, scope: Any, weighed: Array, scratch: Scratch, state
         first, stop = unsigned(starts[basket]), unsigned(starts[basket + 1])
         longest = max(longest, signed(stop - first))
         transaction_utility = held = 0
-        for line in range(first, stop):
-            transaction_utility += max(units[line], 0)
+        if problem.constraints.measure == AVERAGE:  # No average passes the largest line.
+            for line in range(first, stop):
+                transaction_utility = max(transaction_utility, units[line])
+        else:
+            for line in range(first, stop):
+                transaction_utility += max(units[line], 0)
         for line in range(first, stop if required_count else first):
             held += weighed[items[line]].required
         scratch.codes[basket - scope.first] = held == required_count
@@ -71,11 +76,12 @@ def _rank_items(
 ) -> None:
     constraints, item_range = problem.constraints, problem.item_range
     is_partition = len(item_range.ranks) > 0
+    least = state.min_score if constraints.measure == AVERAGE else state.min_utility
     count = required = 0
     for index in range(seen):
         number = scratch.touched[index]
         item = weighed[number]
-        if item.twu >= state.min_utility and item.support >= state.min_support:
+        if item.twu >= least and item.support >= state.min_support:
             pair = scratch.pairs[count]
             pair.key, pair.value = item.twu, number
             if is_partition:
@@ -83,6 +89,8 @@ def _rank_items(
             elif constraints.min_bond > 0:
                 # Common items use up the bond. Once they are chosen, the rest is bounded tightly.
                 pair.key = -signed(item.support)
+            elif constraints.measure == SUPPORT:
+                pair.key = item.support
             count += 1
             required += item.required
     state.item_count = count if required == len(problem.required) else 0

@@ -108,7 +108,8 @@ class _Run:
         return Itemsets.join([easy, self._best_of(LAST, hard)])
 
     def _best_of(self, round_: int, todo: Array) -> Itemsets:
-        collector = TopKCollector(self._problem.scopes, self._problem.constraints.top_k)
+        constraints = self._problem.constraints
+        collector = TopKCollector(self._problem.scopes, constraints.top_k, constraints.measure)
         self.search(round_, todo, collector)
         return collector.best()
 

@@ -2,13 +2,22 @@
 
 from typing import Any
 
-from duckhui.mining.constraints import ALL, LOWEST, UNLIMITED
-from duckhui.mining.coui import actions, local_utility, projection, subsets, subtree_utility, ties
+from duckhui.mining.constraints import ALL, AVERAGE, LOWEST, SUPPORT, TOTAL, UNLIMITED
+from duckhui.mining.coui import (
+    actions,
+    average_utility,
+    local_utility,
+    projection,
+    subsets,
+    subtree_utility,
+    ties,
+)
 from duckhui.mining.coui.actions import LAST_IN_ORDER, Verdict
 from duckhui.mining.coui.database import NO_ITEM, ROOT, ProjectedDatabase
 from duckhui.mining.coui.local_utility import Node, Totals
 from duckhui.mining.coui.problem import FIRST, GREEDY, LAST, Problem
 from duckhui.mining.coui.ranking import rank_scope
+from duckhui.mining.coui.scores import raise_threshold
 from duckhui.mining.coui.workspace import Workspace
 from duckhui.mining.helpers import Array, helper, signed
 from duckhui.mining.jit import kernel
@@ -32,9 +41,10 @@ def run_burst(problem: Problem, space: Workspace, work: int) -> int:
     while True:
         scope = problem.scopes[state.scope]
         if state.depth >= 0:  # Threads pass their thresholds to each other through the scope.
-            state.min_utility = max(state.min_utility, scope.min_utility)
-            if state.min_utility > scope.min_utility:
-                scope.min_utility = state.min_utility
+            if scope.min_score > state.min_score:
+                raise_threshold(state, scope.min_score, constraints)
+            elif scope.min_score < state.min_score:
+                scope.min_score = state.min_score
         elif state.next_scope == state.stop_scope:
             return FINISHED
         if work <= 0:
@@ -59,9 +69,9 @@ def run_burst(problem: Problem, space: Workspace, work: int) -> int:
         if state.depth > ROOT and constraints.top_k > 0 and not frame.is_in_order:
             _bring_best_forward(stack.branches, frame)
         branch = stack.branches[frame.next_branch]
-        if branch.bound < state.min_utility or branch.first == branch.stop:
+        if branch.bound < state.min_score or branch.first == branch.stop:
             is_best = state.depth > ROOT and constraints.top_k > 0 and not frame.is_in_order
-            is_last = is_best and branch.bound < state.min_utility
+            is_last = is_best and branch.bound < state.min_score
             frame.next_branch = frame.branch_top if is_last else frame.next_branch + 1
             if state.depth > ROOT:
                 stack.ceilings[branch.item] = branch.bound
@@ -88,7 +98,7 @@ def _start_scope(problem: Problem, space: Workspace) -> int:
     state.scope = space.todo[state.next_scope]
     state.next_scope += 1
     scope = problem.scopes[state.scope]
-    state.heap_size, state.ties, state.kth_utility = 0, 0, LOWEST
+    state.heap_size, state.ties, state.kth_score = 0, 0, LOWEST
     lines = problem.baskets.starts[scope.stop] - problem.baskets.starts[scope.first]
     state.easy_work = problem.easy_work * (lines + 1000) if problem.round == FIRST else -1
     frame, branch = space.stack.frames[0], space.stack.branches[0]
@@ -164,7 +174,7 @@ def _expand(problem: Problem, context: Context, branch: Any, space: Workspace) -
     length, options = verdict.length, verdict.options
     if options > 0:
         listing.gaining = subsets.weigh_options(
-            source, node, verdict, root.items, scratch, space.options
+            source, node, verdict, context, scratch, space.options
         )
     utility, row_count = totals.utility, 0
     if verdict.has_results and (verdict.extensions > 0 or length > node.length):
@@ -179,7 +189,7 @@ def _expand(problem: Problem, context: Context, branch: Any, space: Workspace) -
     listing.count, listing.picked, listing.next = options, 0, 0
     listing.utility, listing.support = utility, totals.support
     if row_count > 0:
-        _add_children(problem, target, verdict, row_count, is_hard, space)
+        _add_children(problem, context, target, verdict, row_count, is_hard, space)
 
 
 @helper
@@ -209,29 +219,37 @@ def _judge(
             stack.ceilings[item] = context.items[item].ceiling if dominates else UNLIMITED
     prefix = Itemset(stack.prefix, node.length, totals.utility, totals.support)
     verdict = actions.judge_items(context, totals, prefix, stack.ceilings, scratch, branch.item)
-    may_tie = state.kth_utility == state.min_utility and not is_crowded and verdict.extensions > 0
+    may_tie = constraints.measure == TOTAL and state.kth_score == state.min_score
+    may_tie = may_tie and not is_crowded and verdict.extensions > 0
     if verdict.length >= constraints.max_length or (
         may_tie
         and ties.can_only_lose(context, totals, verdict, stack.prefix, space.kth_itemset, scratch)
     ):
         verdict = Verdict(verdict.has_results, verdict.length, verdict.kept, 0, 0)
+    if constraints.measure == AVERAGE and verdict.extensions > 0:
+        verdict = average_utility.drop_unpromising(context, source, node, verdict, scratch)
+    for index in range(verdict.kept if constraints.measure == SUPPORT else 0):
+        item = scratch.pairs[index].value
+        scratch.sums[item].score = scratch.local[item].support
     local_utility.rest(scratch, totals.touched)
     return totals, verdict
 
 
 @helper
 def _add_children(
-    problem: Problem, database: ProjectedDatabase, verdict: Verdict, row_count: int, is_hard: bool,
-    space: Workspace,
+    problem: Problem, context: Context, database: ProjectedDatabase, verdict: Verdict,
+    row_count: int, is_hard: bool, space: Workspace,
 ) -> None:  # fmt: skip
     stack, scratch, state = space.stack, space.scratch, space.state[0]
     constraints, pairs = problem.constraints, scratch.pairs
     parent, frame = stack.frames[state.depth], stack.frames[state.depth + 1]
     is_root = state.depth < ROOT
     is_greedy = problem.round == GREEDY and not is_root
-    reorders = verdict.options > 0 or is_greedy or (is_hard and not is_root)
+    # A partition's trees must follow the ranks.
+    is_by_gains = constraints.measure == AVERAGE and not (is_root and constraints.has_item_range)
+    reorders = verdict.options > 0 or is_greedy or is_by_gains or (is_hard and not is_root)
     kept, room = verdict.kept, constraints.max_length - frame.length
-    if is_root or is_greedy:
+    if (is_root and not is_by_gains) or is_greedy:
         for index in range(kept):
             if pairs[index].key != LAST_IN_ORDER:
                 pairs[index].key = pairs[index].value if is_root else -pairs[index].key
@@ -244,12 +262,16 @@ def _add_children(
     frame.is_in_order = (reorders or is_root) and not is_best_first
     children = kept - verdict.options
     subtree_utility.bound(database, row_count, verdict.options, room, scratch)
+    if constraints.measure == AVERAGE:
+        average_utility.bound_children(context, frame.length, kept, scratch)
+    if constraints.measure != TOTAL:
+        subtree_utility.bound_by_score(children, state.min_utility, scratch)
     if is_root:
-        _prepare_trees(problem, children, frame.length, space)
+        _prepare_trees(problem, children, frame.length, is_by_gains, space)
     if is_greedy:
         for index in range(1, children):
             scratch.subtree[pairs[index].value].rows = 0
-    if subtree_utility.push(stack.branches, frame, children, state.min_utility, scratch):
+    if subtree_utility.push(stack.branches, frame, children, state.min_score, scratch):
         subtree_utility.deal(database, row_count, verdict.options, scratch)
     else:
         frame.branch_top = frame.next_branch
@@ -259,7 +281,9 @@ def _add_children(
 
 
 @helper
-def _prepare_trees(problem: Problem, count: int, length: int, space: Workspace) -> None:
+def _prepare_trees(
+    problem: Problem, count: int, length: int, is_by_gains: bool, space: Workspace
+) -> None:
     """Set the ceilings of the COUI trees, rule out those of other partitions, and order them."""
     state, scratch, constraints = space.state[0], space.scratch, problem.constraints
     lowest = state.item_count
@@ -275,7 +299,7 @@ def _prepare_trees(problem: Problem, count: int, length: int, space: Workspace) 
             scratch.subtree[item].rows = 0
     # Top-k starts with the commonest items, whose trees earn the most. With a bond they have the
     # lowest ranks, and else the highest.
-    if not space.stack.frames[ROOT].is_in_order and constraints.min_bond == 0:
+    if not space.stack.frames[ROOT].is_in_order and constraints.min_bond == 0 and not is_by_gains:
         for index in range(count // 2):
             one, other = scratch.pairs[index], scratch.pairs[count - 1 - index]
             one.value, other.value = other.value, one.value

@@ -88,8 +88,9 @@ class SearchState:
             )
         return status
 
-    def set_kth(self, utility: int, itemset: Array) -> None:
-        self.registers["kth_utility"] = utility
+    def set_kth(self, score: int, fraction: int, itemset: Array) -> None:
+        self.registers["kth_score"], self.registers["kth_fraction"] = score, fraction
+        self.registers["kth_length"] = len(itemset)
         self.space = self.space._replace(kth_itemset=itemset)
 
     def take_block(self) -> ResultBlock:
@@ -122,7 +123,7 @@ class SearchState:
             branches = stack.branches[frames[depth]["next_branch"] : frames[depth]["branch_top"]]
             is_waiting = branches["stop"] > branches["first"]
             waiting = np.flatnonzero(
-                is_waiting & (branches["bound"] >= self.registers["min_utility"])
+                is_waiting & (branches["bound"] >= self.registers["min_score"])
             )
             if depth >= ROOT and len(waiting) > (depth == len(frames) - 1):
                 break

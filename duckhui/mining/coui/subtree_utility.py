@@ -3,6 +3,7 @@ those after it, and handing it its transactions."""
 
 from typing import Any
 
+from duckhui.mining.constraints import LOWEST
 from duckhui.mining.coui.database import ProjectedDatabase
 from duckhui.mining.coui.local_utility import with_basket
 from duckhui.mining.coui.workspace import Scratch
@@ -43,7 +44,16 @@ def bound(
 
 
 @helper
-def push(branches: Array, frame: Any, count: int, min_utility: int, scratch: Scratch) -> bool:
+def bound_by_score(count: int, min_utility: int, scratch: Scratch) -> None:
+    """For a measure other than total utility, whose bounds are in `Scratch.sums`."""
+    for index in range(count):
+        item = scratch.pairs[index].value
+        child = scratch.subtree[item]
+        child.bound = scratch.sums[item].score if child.bound >= min_utility else LOWEST
+
+
+@helper
+def push(branches: Array, frame: Any, count: int, min_score: int, scratch: Scratch) -> bool:
     """Add a branch for each of the first `count` of `Scratch.pairs` whose bound holds.
 
     Returns whether there is any. A frame that is in order also gets an empty one for the others.
@@ -52,7 +62,7 @@ def push(branches: Array, frame: Any, count: int, min_utility: int, scratch: Scr
     for index in range(count):
         item = scratch.pairs[index].value
         child, branch = scratch.subtree[item], branches[frame.branch_top]
-        is_child = child.rows > 0 and child.bound >= min_utility
+        is_child = child.rows > 0 and child.bound >= min_score
         child.slot = frame.transaction_top if is_child else _NO_SLOT
         branch.item, branch.bound, branch.volume = item, child.bound, child.volume
         branch.first = frame.transaction_top

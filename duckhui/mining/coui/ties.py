@@ -1,4 +1,4 @@
-"""Top-k's ties: at one utility, fewer items win, and then the smaller itemset.
+"""Top-k's ties: at one score, fewer items win, and then the smaller itemset.
 
 Without these tests, items of equal worth make the search list every way to tie.
 """
@@ -36,7 +36,7 @@ def can_only_lose(
     scratch: Scratch,
 ) -> bool:  # fmt: skip
     """Can the supersets of the node's prefix at best tie with the k-th itemset, and then lose?"""
-    threshold, pairs, length = context.scope.kth_utility, scratch.pairs, verdict.length
+    threshold, pairs, length = context.scope.kth_score, scratch.pairs, verdict.length
     for index in range(verdict.kept):
         if scratch.local[pairs[index].value].bound > threshold:
             return False

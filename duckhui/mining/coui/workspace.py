@@ -18,6 +18,8 @@ STATE = record(
     room_needed=np.int64,
     # The current scope.
     scope=np.int64,
+    min_score=np.int64,  # See `scores.py`. The next three follow it.
+    min_fraction=np.int64,
     min_utility=np.int64,
     min_support=np.int64,
     basket_count=np.int64,
@@ -29,7 +31,9 @@ STATE = record(
     # Top-k.
     heap_size=np.int64,
     ties=np.int64,  # results in the log that only reach the threshold, since it last rose
-    kth_utility=np.int64,  # of the itemset to beat on a tie
+    kth_score=np.int64,  # of the itemset to beat on a tie
+    kth_fraction=np.int64,
+    kth_length=np.int64,
     # The log.
     found=np.int64,
     logged_items=np.int64,
@@ -52,6 +56,10 @@ WEIGHED = record(twu=np.int64, support=np.uint32, loses=np.bool_, required=np.bo
 # their memory, and between nodes they rest at zero.
 LOCAL = record(bound=np.int64, gains=np.int64, support=np.uint32, is_witness=np.uint32)
 SUBTREE = record(bound=np.int64, volume=np.int64, rows=np.uint32, slot=np.uint32)
+
+# The same, for a measure other than total utility: see `average_utility.py`. Sums are over the
+# item's baskets, and leave losses out. `score` bounds its branch.
+SUMS = record(with_item=np.int64, prefix=np.int64, gains=np.int64, cap=np.int64, score=np.int64)
 
 # A transaction that is being read from its end, with the remaining utility of what has been read.
 CURSOR = record(remaining_utility=np.int64, row=np.uint32, entry=np.uint32)
@@ -105,6 +113,7 @@ class Scratch(NamedTuple):
 
     local: Array  # LOCAL by item
     subtree: Array  # SUBTREE by item
+    sums: Array  # SUMS by item
     actions: Array  # uint64 by item: see `actions.py`. Between nodes they rest at zero
     marks: Array  # bool by item, false at rest
     touched: Array  # uint32: the items whose sums are not at rest
@@ -122,6 +131,7 @@ class Scratch(NamedTuple):
         return cls(
             local,
             local.view(SUBTREE),
+            np.empty(item_count, SUMS),
             np.zeros(item_count, np.uint64),
             np.zeros(item_count, np.bool_),
             np.empty(item_count + 1, np.uint32),
@@ -146,6 +156,6 @@ class Workspace(NamedTuple):
     cover: Cover
     listing: Array  # one LISTING
     options: Array  # OPTION
-    heap: Array  # int64: the k highest utilities so far, or empty if k is large
+    heap: Array  # int64: the k highest scores so far, or empty if k is large
     kth_itemset: Array  # uint32 numbers
     log: Log

@@ -8,12 +8,14 @@ from typing import Any
 from duckhui.mining.constraints import Constraints
 from duckhui.mining.helpers import helper
 from duckhui.mining.objectives.all_confidence import ALL_CONFIDENCE
+from duckhui.mining.objectives.average import AVERAGE_UTILITY
 from duckhui.mining.objectives.bond import BOND
 from duckhui.mining.objectives.interface import Objective, Shortcut
 from duckhui.mining.objectives.item_range import ITEM_RANGE
 from duckhui.mining.objectives.lift import LIFT
 from duckhui.mining.objectives.pair_rule import PAIR_RULE
 from duckhui.mining.objectives.rules import RULES
+from duckhui.mining.objectives.support import BY_SUPPORT
 from duckhui.mining.objectives.utility import KIND, MAX_LENGTH, TOP_K, UTILITY
 
 __all__ = ["OBJECTIVES", "Shortcut", "accepts", "blocker", "in_use", "may_extend", "shortcuts"]
@@ -21,6 +23,8 @@ __all__ = ["OBJECTIVES", "Shortcut", "accepts", "blocker", "in_use", "may_extend
 # The cheapest tests come first.
 OBJECTIVES = (
     UTILITY,
+    AVERAGE_UTILITY,
+    BY_SUPPORT,
     PAIR_RULE,
     MAX_LENGTH,
     TOP_K,

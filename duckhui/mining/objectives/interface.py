@@ -29,7 +29,7 @@ class Context(NamedTuple):
     """What a score or a bound may look at. An item is its rank."""
 
     constraints: Constraints
-    scope: Any  # its `basket_count`, `first_rank` and `stop_rank`
+    scope: Any  # its counts and thresholds: STATE in `coui/workspace.py`
     items: Array  # by rank: `number`, `support` and `required`
     postings: Postings  # only if an objective `needs_postings`
     cover: Cover
