@@ -9,22 +9,9 @@ FROM (
         ': if those are two baskets, name both columns in basket, as in (order_id, customer_id).')) ELSE true END
 )
 
--- name: buyer_list
--- Those rows, for a UDF.
-(SELECT list({basket: basket_id, customer: buyer}) FROM $buyers)
-
--- name: sales
--- The first arguments of both UDFs. Chance goes by the sizes of baskets, so they take every line.
-$job,
-(
-    SELECT list({basket: basket_id, item: item_id::INTEGER, units: units}) FROM $numbered_lines
-    WHERE CASE WHEN (SELECT sum(line_count) FROM $items) > $most_lines THEN error($too_large) ELSE true END
-),
-$buyer_list
-
 -- name: chosen materialized
 -- One row: the answer of the UDF that chooses each scope's bundles.
-SELECT _hui_bundles($sales, $scope_list, $required, $start_time) AS answer
+SELECT _hui_bundles($job, lines, spill, $scope_list, $required, $start_time) AS answer FROM $handed
 
 -- name: asked materialized
 -- The itemsets to measure, numbered.
@@ -33,7 +20,7 @@ SELECT *, row_number() OVER () AS asked_id FROM $itemsets
 -- name: measured materialized
 -- One row: the answer of the UDF that measures them. mining/chance/measuring.py says what each flag asks for.
 SELECT _hui_measure(
-    $sales,
+    $job, lines, spill,
     (
         SELECT list({
             asked_id: asked_id, first: first_basket, stop: first_basket + basket_count, items: list_sort(items, 'ASC'), consequent: consequent,
@@ -46,6 +33,7 @@ SELECT _hui_measure(
     ),
     $start_time
 ) AS answer
+FROM $handed
 
 -- name: with_measures
 -- The itemsets with some of those measures. A window without baskets has no scope, and no answer.

@@ -63,7 +63,7 @@ SELECT 0 AS window_slot, 0 AS first_basket,
 -- name: searched materialized
 -- One row: the answer of the search, which gets the promising items and reads their lines from the index.
 SELECT _hui_search_index($job,
-    (SELECT list({item: item_id, position: position, frequency: frequency}) FROM $items, $scopes
+    (SELECT list(item_id) FROM $items, $scopes
         WHERE NOT excluded AND twu_units >= min_units AND frequency >= min_count),
     $scope_list, $required, (SELECT fingerprint FROM $scale), $start_time
 ) AS answer

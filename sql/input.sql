@@ -42,7 +42,7 @@ FROM $rows WHERE NOT $is_excluded
 -- One row, or an error if the rows cannot be mined exactly. All utilities together must stay under 2^62, about 4.61e18.
 FROM (
     SELECT count(*) AS source_lines, count(basket) AS baskets, count(item) AS items, count(utility) AS utilities,
-        sum(abs(utility::DOUBLE)) AS magnitude, $largest AS largest
+        sum(abs(utility::DOUBLE)) AS magnitude, $largest AS largest, $key_bytes AS key_bytes
     FROM $rows
 )
 WHERE CASE WHEN least(baskets, items, utilities) < source_lines OR magnitude > 4.61e18 / $factor
@@ -50,13 +50,13 @@ WHERE CASE WHEN least(baskets, items, utilities) < source_lines OR magnitude > 4
 
 -- name: known_scale materialized
 -- One row: the decimals are those of the type.
-SELECT $decimals AS decimals, $factor AS factor, source_lines FROM $profile
+SELECT $decimals AS decimals, $factor AS factor, source_lines, key_bytes FROM $profile
 
 -- name: scale materialized
 -- One row: the decimals that make the utilities integers.
-SELECT least(needed, fitting)::INTEGER AS decimals, pow(10, decimals) AS factor, source_lines
+SELECT least(needed, fitting)::INTEGER AS decimals, pow(10, decimals) AS factor, source_lines, key_bytes
 FROM (
-    SELECT source_lines,
+    SELECT source_lines, key_bytes,
         greatest((
             SELECT coalesce(max(length(rtrim(split_part($text, '.', 2), '0'))), 0)
             FROM (SELECT DISTINCT utility FROM $rows WHERE utility <> 0 AND isfinite(utility::DOUBLE))

@@ -30,28 +30,17 @@ SELECT list(item ORDER BY item_id ASC) AS item_values $labels FROM $items
 -- The scopes of the hand-over.
 (SELECT list({scope: scope, first_basket: first_basket, end_basket: first_basket + basket_count, min_units: min_units, min_count: min_count}) FROM $scopes)
 
--- name: lines_first
--- Ends the query of the lines. Else their join with the scopes would copy them twice.
-@seems_large(unused)
-
 -- name: one_scope
 -- The same for one scope of all the baskets, whose thresholds come from sums over the lines.
 [{scope: 0, first_basket: 0, end_basket: 1::BIGINT << 32, min_units: $min_units, min_count: $min_count}]
 
 -- name: searched materialized
 -- One row: the answer of the compiled search. engine/udfs/search.py describes the hand-over.
-SELECT $udf($job, lines, {
+SELECT $udf($job, lines, spill, {
     scopes: $scopes, baskets_are_numbered: $baskets_are_numbered,
     required: $required, decode: $decode, dictionary: $dictionary, started: $start_time
-}) AS answer, * EXCLUDE (lines)
-FROM (
-    SELECT list({basket: $basket, item: $item, units: units}) AS lines $sums
-    FROM $lines WHERE CASE WHEN $line_count > $most_lines THEN error($too_large) ELSE true END $check_texts $lines_first
-)
-
--- name: check_texts
--- Fails the query if the baskets' keys are too long to be handed over.
-HAVING CASE WHEN sum(strlen(basket)) > $most_bytes THEN error($too_large) ELSE true END
+}) AS answer, * EXCLUDE (lines, spill)
+FROM $handed
 
 -- name: answer
 -- The rows that a UDF gave, or its error as the query's own.

@@ -49,3 +49,18 @@ def data():
 def compiled(shared_con):
     """For tests that must not wait for the compiler."""
     shared_con.sql("FROM hui_mine('(SELECT 1 basket, 1 item, 1 utility)', top_k := 1)").fetchall()
+
+
+@pytest.fixture
+def tasks(monkeypatch):
+    """The lines and the number of required items of each search that a pipeline has run."""
+    from duckhui.execution.tasks import Search
+
+    ran, run = [], Search.run
+
+    def noted(search, baskets, *arguments, **keywords):
+        ran.append((len(baskets.items), len(search.required)))
+        return run(search, baskets, *arguments, **keywords)
+
+    monkeypatch.setattr(Search, "run", noted)
+    return ran

@@ -1,42 +1,16 @@
 """Mining through the stored transactional array, in one range of items and in many."""
 
-import pickle
-
 import duckdb
 import naive
 import pytest
 import shop
 from hypothesis import given
 from hypothesis import strategies as st
+from spilling import limit_lines
 from test_known_answers import assert_answer, cases
 
 import duckhui
-from duckhui.engine.udfs import index
-from duckhui.execution import tasks as execution
-from duckhui.plan.binder import Settings
-
-
-def limit_lines(monkeypatch, con, lines):
-    """Allow a range only this many lines, which a memory_limit that DuckDB can work in cannot."""
-    memory = Settings(**con.execute(f"SELECT {Settings.sql()}").fetchall()[0][0]).memory_bytes
-    monkeypatch.setattr(index, "BYTES_PER_LINE", memory // lines)
-
-
-@pytest.fixture
-def tasks(monkeypatch):
-    """The range tasks that have run, each from a pickled copy, as on another machine."""
-    ran, mine, load = [], execution.mine_partition, execution._load
-
-    def mine_copy(task, baskets, budget):
-        return mine(*pickle.loads(pickle.dumps((task, list(baskets)))), budget)
-
-    def measured(task, baskets):
-        ran.append(len((loaded := load(task, baskets)).items))
-        return loaded
-
-    monkeypatch.setattr(execution, "mine_partition", mine_copy)
-    monkeypatch.setattr(execution, "_load", measured)
-    return ran
+from duckhui.runtime import budget
 
 
 @pytest.fixture
@@ -72,7 +46,7 @@ def test_any_options(shared_con, monkeypatch, lines, options, copies, small):
     shared_con.execute(
         "DROP SCHEMA IF EXISTS i CASCADE; CALL hui_create_index('i', 'sales')"
     ).fetchall()
-    limit_lines(monkeypatch, shared_con, 80 if small else 10_000)
+    limit_lines(monkeypatch, shared_con, 12 if small else 10_000)
     rows = shop.mined(shared_con, "hui_mine_index", "i", **options)
     expected = naive.mine(naive.to_baskets(lines, options.get("excluding", ())), **options)
     shop.assert_same(rows, expected, options)
@@ -91,10 +65,10 @@ def test_public_data(con, data, monkeypatch, tasks, case):
     ).fetchall()
     assert_answer(con, f"hui_mine_index('i', {search})", case)
     assert len(tasks) == 1
-    if tasks[0] > 1000:
-        limit_lines(monkeypatch, con, tasks[0] * 2 // 3)
+    if tasks[0][0] > 1000:
+        limit_lines(monkeypatch, con, tasks[0][0] * 2 // 3)
         assert_answer(con, f"hui_mine_index('i', {search})", case)
-        assert len(tasks) > 2
+        assert tasks[1:] and max(tasks[1:]) < tasks[0]
 
 
 @pytest.mark.slow
@@ -109,16 +83,8 @@ def test_ranges_are_sized_from_memory_limit_though_one_item_is_everywhere(tmp_pa
         con.execute("SET memory_limit = '100MB'")
         duckhui.create_index("i", "sales", con=con)
         assert sorted(shop.mined(con, "hui_mine_index", "i", min_share=0.002)) == expected
-    assert len(tasks) > 5
-    assert max(tasks) <= 10**8 // index.BYTES_PER_LINE < 400_000
-
-
-def test_a_tree_that_cannot_fit_is_an_error(con, monkeypatch):
-    duckhui.generate("sales", baskets=2000, items=50, con=con)
-    duckhui.create_index("i", "sales", con=con)
-    limit_lines(monkeypatch, con, 100)
-    with pytest.raises(duckhui.LimitError, match="memory_limit"):
-        duckhui.mine_index("i", con=con, top_k=1)
+    assert len(tasks) > 2
+    assert max(tasks[1:])[0] <= 10**8 // budget.BYTES_PER_LINE < 400_000
 
 
 @pytest.mark.parametrize(

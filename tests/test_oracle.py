@@ -112,15 +112,6 @@ def test_money_with_more_digits_than_a_double(con, type_):
     check(con, lines, {"top_k": 6})
 
 
-def test_texts_too_long_for_the_memory(con):
-    con.execute("SET memory_limit = '200MB'")
-    con.execute(
-        "CREATE VIEW sales AS SELECT repeat('x', 5500) || i AS basket, 1 AS item, 1 AS utility FROM range(10_000) t(i)"
-    )
-    with pytest.raises(duckdb.Error, match="too large to mine at once"):
-        shop.mined(con, top_k=1)
-
-
 def test_keys_that_outgrow_their_table():
     keys = np.random.default_rng(1).integers(-(2**15), 2**15, 100_000) << 40
     numbers, distinct = number_keys(keys)

@@ -1,29 +1,22 @@
-"""Between the Arrow values of a UDF call and NumPy arrays.
-
-Arrays are built from buffers because `pyarrow.array` imports pandas, which takes longer than
-most queries.
-"""
+"""The Arrow values of a UDF call, and its answer."""
 
 from collections.abc import Callable
-from typing import Any
+from functools import partial
+from typing import TypeVar
 
 import duckdb
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from duckhui.errors import DataError, Error, for_sql
+from duckhui.mining.arrow import lists_to_numpy, to_arrow, to_lists, to_numpy, to_structs
+from duckhui.mining.helpers import Array
 from duckhui.runtime import interrupts
 
-Array = NDArray[Any]
+__all__ = ["Array", "lists_to_numpy", "to_arrow", "to_lists", "to_numpy", "to_structs"]
+
+Value = TypeVar("Value")
 INTERRUPTED = "The search was interrupted."
-
-
-def to_numpy(values: pa.Array) -> Array:
-    dtype = np.dtype(str(values.type))
-    if len(values) == 0:
-        return np.empty(0, dtype)
-    return np.frombuffer(values.buffers()[1], dtype, len(values), values.offset * dtype.itemsize)
 
 
 def members(argument: pa.ChunkedArray) -> dict[str, pa.ChunkedArray]:
@@ -43,33 +36,6 @@ def fields(argument: pa.ChunkedArray, *names: str) -> list[Array]:
     return [to_numpy(structs.field(name)) for name in names]
 
 
-def lists_to_numpy(lists: pa.Array) -> tuple[Array, Array]:
-    """The starts, from zero, and the elements."""
-    if len(lists) == 0:
-        return np.zeros(1, np.int64), to_numpy(lists.values)[:0]
-    # Not by its offsets, which need not be in order under arrow_output_list_view.
-    lengths = to_numpy(lists.value_lengths())
-    return np.append(0, np.cumsum(lengths, dtype=np.int64)), to_numpy(lists.flatten())
-
-
-def to_arrow(values: Array) -> pa.Array:
-    # Always in Arrow's own memory. Freeing Python's takes the GIL, and DuckDB 1 waits for that on
-    # one thread while it holds the GIL on another.
-    buffer = values.base
-    if not isinstance(buffer, pa.Buffer) or buffer.size != values.nbytes:
-        buffer = pa.allocate_buffer(values.nbytes)
-        np.frombuffer(buffer, values.dtype)[:] = values
-    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, buffer])
-
-
-def to_lists(starts: Array, values: pa.Array) -> pa.Array:
-    return pa.ListArray.from_arrays(to_arrow(starts.astype(np.int32)), values)
-
-
-def to_structs(**columns: pa.Array) -> pa.Array:
-    return pa.StructArray.from_arrays(list(columns.values()), list(columns))
-
-
 def answering(
     compute: Callable[..., pa.Array], default: type[Error] = DataError
 ) -> Callable[..., pa.Array]:
@@ -80,19 +46,31 @@ def answering(
     """
 
     def udf(*arguments: pa.ChunkedArray) -> pa.Array:
-        try:
-            with interrupts.as_keyboard():
-                rows = compute(*arguments)
-        except KeyboardInterrupt as interrupt:
-            interrupts.raise_after_the_udf(interrupt)
-            return _failed(INTERRUPTED)
-        except (Error, duckdb.Error) as error:
-            return _failed(for_sql(error, default))
+        rows = _attempt(partial(compute, *arguments), default)
+        if isinstance(rows, str):
+            return to_structs(error=pa.array([rows]), rows=pa.nulls(1))
         whole = to_lists(np.array([0, len(rows)]), rows)
         return to_structs(error=pa.nulls(1, pa.string()), rows=whole)
 
     return udf
 
 
-def _failed(message: str) -> pa.Array:
-    return to_structs(error=pa.array([message]), rows=pa.nulls(1))
+def consuming(consume: Callable[..., None], default: type[Error]) -> Callable[..., pa.Array]:
+    """Makes a UDF that takes a vector at a time, and gives each row its error or NULL."""
+
+    def udf(*arguments: pa.ChunkedArray) -> pa.Array:
+        message, size = _attempt(partial(consume, *arguments), default), len(arguments[0])
+        return pa.array([message] * size) if message else pa.nulls(size, pa.string())
+
+    return udf
+
+
+def _attempt(call: Callable[[], Value], default: type[Error]) -> Value | str:
+    try:
+        with interrupts.as_keyboard():
+            return call()
+    except KeyboardInterrupt as interrupt:
+        interrupts.raise_after_the_udf(interrupt)
+        return INTERRUPTED
+    except (Error, duckdb.Error) as error:
+        return for_sql(error, default)

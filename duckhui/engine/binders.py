@@ -4,6 +4,7 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
+from duckhui.engine import spills
 from duckhui.engine.connections import number_of
 from duckhui.plan.binder import Settings
 
@@ -17,6 +18,7 @@ class DirectBinder:
 
     def __init__(self, con: DuckDBPyConnection) -> None:
         self._con, self.connection = con, number_of(con)
+        spills.close_all_of(self.connection)
         self.settings = Settings(**con.execute(f"SELECT {Settings.sql()}").fetchall()[0][0])
 
     def describe(self, query: str, expression: str) -> str:

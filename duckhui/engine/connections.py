@@ -6,6 +6,7 @@ import weakref
 
 from duckdb import DuckDBPyConnection
 
+from duckhui.engine import spills
 from duckhui.engine.quoting import literal
 from duckhui.errors import Error
 from duckhui.plan.binder import Settings
@@ -25,6 +26,7 @@ def number_of(con: DuckDBPyConnection) -> int:
         if con not in _number_of:
             _number_of[con] = next(_numbers)
             _by_number[_number_of[con]] = con
+            weakref.finalize(con, spills.close_all_of, _number_of[con])
         return _number_of[con]
 
 

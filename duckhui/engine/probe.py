@@ -11,6 +11,7 @@ from typing import Any
 
 import duckdb
 
+from duckhui.engine import spills
 from duckhui.engine.binders import first_row
 from duckhui.engine.connections import cursor_of
 from duckhui.engine.quoting import literal
@@ -84,6 +85,7 @@ def plan_or_probe(
     settings: dict[str, Any],
     answers: list[Any],
 ) -> str:
+    spills.close_all_of(connection)
     binder = StagedBinder(Settings(**settings), connection, answers)
     try:
         request = get_request()

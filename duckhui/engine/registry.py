@@ -29,6 +29,8 @@ _MEASURES = (  # as mining/chance/measuring.py has them
 
 # Each takes whole lists in one row and answers with rows of this type. See `arrays.answering`.
 _ARROW_UDFS = {
+    "_hui_spill": ("engine.udfs.sales:add_lines", ""),  # But see `arrays.consuming` for this one.
+    "_hui_open_spill": ("engine.udfs.sales:open_spill", "token BIGINT"),
     "_hui_search": ("engine.udfs.search:search", _FOUND.format("UINTEGER")),
     **{
         f"_hui_search_{type_.lower()}": ("engine.udfs.search:search", _FOUND.format(type_))
@@ -60,24 +62,24 @@ _TEXT_UDFS: dict[str, tuple[Callable[..., str], list[Any] | None]] = {
 }
 
 
-def _loaded_on_first_call(path: str) -> Callable[..., Any]:
+def _loaded_on_first_call(path: str, row_type: str) -> Callable[..., Any]:
     """Numba takes longer to import than all else together, so connecting does without it."""
     module, _, name = path.partition(":")
     default = StoreError if module in ("engine.udfs.store", "engine.udfs.index") else DataError
 
     def udf(*arguments: Any) -> Any:
-        from duckhui.engine.arrays import answering
+        from duckhui.engine.arrays import answering, consuming
 
         def compute(*arguments: Any) -> Any:  # Inside `answering`, a Ctrl-C in the import counts.
             return getattr(importlib.import_module(f"duckhui.{module}"), name)(*arguments)
 
-        return answering(compute, default)(*arguments)
+        return (answering if row_type else consuming)(compute, default)(*arguments)
 
     return udf
 
 
 # DuckDB holds no reference of its own to a UDF once the connection that made it has closed.
-_CALLABLES = {name: _loaded_on_first_call(path) for name, (path, _) in _ARROW_UDFS.items()}
+_CALLABLES = {name: _loaded_on_first_call(*udf) for name, udf in _ARROW_UDFS.items()}
 _lock = threading.Lock()
 
 
@@ -128,7 +130,7 @@ def _create_udfs(cursor: Any, suffix: str = "") -> None:
             name + suffix,
             _CALLABLES[name],
             None,
-            f"STRUCT(error VARCHAR, rows STRUCT({row_type})[])",
+            f"STRUCT(error VARCHAR, rows STRUCT({row_type})[])" if row_type else "VARCHAR",
             type="arrow",
             null_handling="special",
             side_effects=True,  # Else DuckDB may run it while planning, as for EXPLAIN.

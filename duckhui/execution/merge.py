@@ -1,5 +1,10 @@
 """Merging the itemsets of partitions, which are disjoint, into the result."""
 
+import numpy as np
+
+from duckhui.execution.counting import PieceCounter
+from duckhui.execution.tasks import Search
+from duckhui.mining.chance.measuring import Questions
 from duckhui.mining.constraints import MAXIMAL, Constraints
 from duckhui.mining.coui.maximal import keep_maximal
 from duckhui.mining.coui.top_k import keep_best
@@ -33,3 +38,27 @@ class Merger:
             found = keep_maximal(found, self._budget)
         self._budget.check_results(found.size, len(found.items))
         return found
+
+
+def settle(found: Itemsets, search: Search, basket_count: int, counter: PieceCounter) -> Itemsets:
+    """Those that pass the tests of `objectives/bond.py` and `objectives/rules.py`."""
+    constraints = search.constraints
+    if constraints.min_bond:
+        asked = Questions.about(found.starts, found.items, is_covered=True)
+        covered = counter.measure(asked).measures["covered"]
+        found = found.take(np.flatnonzero(found.supports / covered >= constraints.min_bond))
+    if not constraints.min_rule_confidence and not constraints.min_rule_lift:
+        return found
+    owners = np.repeat(np.arange(found.size), found.lengths)
+    rules = found.take(owners)
+    asked = Questions.about(rules.starts, rules.items, consequent=found.items, is_weighed=True)
+    measured = counter.measure(asked)
+    antecedents = measured.measures["antecedent_support"]
+    consequents = measured.member_supports[rules.items == np.repeat(found.items, rules.lengths)]
+    passes = rules.supports / antecedents >= constraints.min_rule_confidence
+    passes &= (
+        rules.supports * basket_count / (antecedents * consequents) >= constraints.min_rule_lift
+    )
+    if constraints.fixed_antecedent:
+        passes &= ~np.isin(found.items, search.required)
+    return found.take(np.unique(owners[passes]))

@@ -1,108 +1,202 @@
-"""COUI-Mine on more baskets than fit in memory: partition, mine each partition, merge."""
+"""COUI-Mine on more baskets than fit in memory: partition, mine each partition, merge.
+
+The spill, the index and the cluster all come here, each with its `Runner`.
+"""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
-from duckhui.execution import batches, tasks
-from duckhui.execution.merge import Merger
-from duckhui.execution.partition import StoredBaskets, cut_ranges, shuffle
-from duckhui.mining.baskets import Baskets
-from duckhui.mining.constraints import ALL, CLOSED, MAXIMAL, Constraints
+from duckhui.execution import partition, tasks
+from duckhui.execution.counting import PieceCounter
+from duckhui.execution.lines import Spilled
+from duckhui.execution.merge import Merger, settle
+from duckhui.execution.partition import Partitioner, Range
+from duckhui.execution.scopes import large_scopes, scopes_that_fit
+from duckhui.execution.scratch import Selection
+from duckhui.execution.tasks import Search
+from duckhui.execution.trees import LINES, SUPPORT, TWU, UNITS, Ranking
+from duckhui.mining import objectives
+from duckhui.mining.baskets import Baskets, Sales
+from duckhui.mining.chance.scope import paired_items
+from duckhui.mining.constraints import ALL, CLOSED, MAXIMAL
 from duckhui.mining.coui.problem import ItemRange
-from duckhui.mining.covers import count_covers
 from duckhui.mining.helpers import Array
 from duckhui.mining.itemsets import Itemsets
 from duckhui.runtime.budget import Budget
 
+# Top-k tries these parts of a sample's k-th utility first. No result depends on them.
+_TRIALS = (0.8, 0.3, 0.1, 0.02)
+_WAVE = 2  # lines shuffled at once, for each line of the baskets
+
+
+def mine_spilled(spilled: Spilled, scopes: Array, search: Search) -> Itemsets:
+    parts, rows, items = [], 0, 0
+    for found in _of_each_scope(spilled, scopes, search):
+        parts.append(found)
+        rows, items = rows + found.size, items + len(found.items)
+        spilled.runner.budget.check_results(rows, items)
+    return Itemsets.join(parts)
+
+
+def _of_each_scope(spilled: Spilled, scopes: Array, search: Search) -> Iterator[Itemsets]:
+    for places, found in scopes_that_fit(spilled, scopes, lambda _: partial(_at_once, search)):
+        yield found.in_scopes(places)
+    for places, baskets in large_scopes(spilled, scopes):
+        for place in places[:, None]:
+            yield Pipeline(spilled, baskets, scopes[place], search).mine().in_scopes(place)
+
+
+def _at_once(search: Search, sales: Sales, scopes: Array, budget: Budget) -> Itemsets:
+    return search.run(sales.baskets, scopes, budget)
+
 
 class Pipeline:
-    def __init__(
-        self,
-        stored: StoredBaskets,
-        min_utility: int,
-        min_support: int,
-        required: Array,
-        capacity: int,
-        spill_folder: str,
-        budget: Budget,
-    ) -> None:
-        """`capacity` is the number of lines that may be in memory at once."""
+    """For one scope."""
 
-        def scan() -> Iterator[Baskets]:
-            for batch in stored.scan():
-                budget.check()
-                yield batch
+    def __init__(self, spilled: Spilled, baskets: Selection, scope: Array, search: Search) -> None:
+        self._runner, self._budget = spilled.runner, spilled.runner.budget
+        self._spilled, self._baskets, self._scope = spilled, baskets, scope
+        if search.constraints.top_k > self._budget.max_results:  # It would only put the error off.
+            search = search._replace(constraints=search.constraints._replace(top_k=0))
+        self._search = search._replace(required=np.unique(search.required).astype(np.int64))
+        self._min_utility, self._min_support = scope[["min_utility", "min_support"]][0].tolist()
+        self._pairs = search.pairs if search.constraints.has_pair_rule else None
+        is_kept = paired_items(self._pairs) if self._pairs else np.ones(search.item_count, bool)
+        self._sums = partition.weigh(self._runner, baskets, is_kept, np.empty(0, np.int64))
+        self._is_promising = is_kept & self._reaches(self._sums, self._min_utility)
 
-        self._stored, self._required = stored._replace(scan=scan), required
-        self._min_utility, self._min_support = min_utility, min_support
-        self._capacity, self._spill_folder, self._budget = capacity, spill_folder, budget
+    def _reaches(self, sums: Array, min_utility: int) -> Array:
+        reaches: Array = (sums[:, TWU] >= min_utility) & (sums[:, SUPPORT] >= self._min_support)
+        reaches[0] = False
+        return reaches
 
-    def mine(self, constraints: Constraints) -> Itemsets:
-        scan, ranks, supports, _ = self._stored
-        if (ranks[self._required] < 0).any():
+    def mine(self) -> Itemsets:
+        search = self._search
+        if not self._is_promising[search.required].all():
             return Itemsets.blank(0, 0)
-        if supports.sum() > self._capacity:
-            by_ranges = self._with_exact_bond if constraints.min_bond else self._range_by_range
-            return by_ranges(constraints)
-        promising = (batches.select(batch, np.arange(batch.size), ranks, 0) for batch in scan())
-        task = self._task(0, int(ranks.max()) + 1, constraints, self._min_utility)
-        return tasks.mine_partition(task, promising, self._budget)
+        if self._sums[self._is_promising, LINES].sum() <= self._runner.capacity:
+            given = search, self._scope, self._baskets, self._is_promising
+            (found,) = self._runner.run("mining", [partial(tasks.mine_promising, *given)])
+            return found
+        if any(each.needs_postings for each in objectives.in_use(search.constraints)):
+            return self._settled_afterwards()
+        return self._by_trials(search)
 
-    def _task(
-        self, first: int, stop: int, constraints: Constraints, min_utility: int
-    ) -> tasks.Task:
-        item_range = ItemRange(*self._stored[1:3], first, stop)
-        return tasks.Task(
-            item_range,
-            constraints,
-            min_utility,
-            self._min_support,
-            self._required,
-            self._stored.basket_count,
-            self._capacity,
-        )
+    def _settled_afterwards(self) -> Itemsets:
+        """Bond and confidence count baskets outside any range, so a pass afterwards tests them.
 
-    def _range_by_range(self, constraints: Constraints) -> Itemsets:
-        whole = constraints.kind == CLOSED  # Only whole baskets can show that an itemset is closed.
-        ranges = cut_ranges(self._stored, self._required, whole, self._capacity)
-        self._budget.portion = 1 / max(len(ranges), 1)
-        merger = Merger(constraints, self._min_utility, self._budget)
-        for (first, stop, _), baskets in shuffle(self._stored, ranges, whole, self._spill_folder):
-            task = self._task(first, stop, constraints, merger.min_utility)
-            merger.add(tasks.mine_partition(task, baskets, self._budget))
-        return merger.result()
-
-    def _with_exact_bond(self, constraints: Constraints) -> Itemsets:
-        """Bond counts baskets outside any range, so a pass afterwards settles it.
-
-        The search prunes by all-confidence, which is never less.
+        The search prunes by all-confidence, which is never less than bond.
         """
+        constraints = self._search.constraints
         looser = constraints._replace(
             min_bond=0.0,
+            min_rule_confidence=0.0,
+            min_rule_lift=0.0,
             min_all_confidence=max(constraints.min_all_confidence, constraints.min_bond),
             kind=ALL if constraints.kind == MAXIMAL else constraints.kind,
         )
+        counter = PieceCounter(self._spilled, self._baskets, self._search.item_count)
         while True:
             with self._budget.provisionally():
-                found = self._range_by_range(looser)
-            bonded = found.take(
-                np.flatnonzero(found.supports / self._covers(found) >= constraints.min_bond)
-            )
-            if bonded.size >= constraints.top_k or found.size < looser.top_k:
+                found = self._by_trials(self._search._replace(constraints=looser))
+            passed = settle(found, self._search, int(self._scope["basket_count"][0]), counter)
+            if passed.size >= constraints.top_k or found.size < looser.top_k:
                 break
             looser = looser._replace(top_k=8 * looser.top_k)
         merger = Merger(constraints, self._min_utility, self._budget)
-        merger.add(bonded)
+        merger.add(passed)
         return merger.result()
 
-    def _covers(self, itemsets: Itemsets) -> Array:
-        ranks = self._stored.ranks
-        covers = np.zeros(itemsets.size, np.int64)
-        members = ranks.max() - ranks[itemsets.items]  # The commonest come first.
-        for batch in self._stored.scan():
-            lines = ranks[batch.items] >= 0
-            basket = np.repeat(np.arange(batch.size), np.diff(batch.starts))[lines]
-            item = ranks.max() - ranks[batch.items[lines]]
-            covers += count_covers(basket, item, itemsets.starts, members, self._budget)
-        return covers
+    def _by_trials(self, search: Search) -> Itemsets:
+        """Without a threshold nothing could be left out of a tree. So top-k guesses one, which
+        stands if k itemsets reach it."""
+        trials, top_k = [], search.constraints.top_k
+        if top_k:
+            given = search, self._scope, self._baskets, self._is_promising, self._runner.piece_lines
+            (kth,) = self._runner.run("sampling", [partial(tasks.estimate_kth, *given)])
+            trials = [int(kth * part) for part in _TRIALS if kth * part > max(self._min_utility, 1)]
+        for threshold in (*trials, self._min_utility):
+            merger = Merger(search.constraints, threshold, self._budget)
+            nothing = np.zeros(search.item_count, np.bool_)
+            self._mine_tree(search, self._baskets, self._is_promising, nothing, merger)
+            if (found := merger.result()).size >= top_k:
+                break
+        return found
+
+    def _mine_tree(
+        self, search: Search, baskets: Selection, is_kept: Array, is_passed: Array, merger: Merger
+    ) -> None:
+        """The itemsets with all required items and none that `is_passed`, by ranges of the others."""
+        runner, required, sums = self._runner, search.required, self._sums
+        if len(required):
+            sums = partition.weigh(runner, baskets, is_kept, required)
+        is_kept = is_kept & self._reaches(sums, merger.min_utility)
+        if not is_kept[required].all() or not is_kept.any():
+            return
+        ranking = _rank(sums, is_kept, is_passed, required, search.constraints.kind == CLOSED)
+        if len(required):
+            merger.add(self._required_alone(search, sums, ranking, merger))
+        thresholds = merger.min_utility, self._min_support
+        partitioner = Partitioner(runner, baskets, ranking, *thresholds, self._pairs)
+        capacity = runner.capacity // runner.searches
+        for wave in _waves(partitioner.cut(capacity), _WAVE * int(self._sums[:, LINES].sum())):
+            with runner.scratch.area() as area:
+                shuffled = partitioner.shuffle(wave, area)
+                searches = (
+                    partial(
+                        tasks.mine_range, search, self._scope_for(merger), shuffled[first],
+                        self._item_range(ranking, first, stop), capacity,
+                    )
+                    for first, stop, _ in wave
+                )  # fmt: skip
+                too_large = []
+                for found in runner.run("mining", searches, runner.searches):
+                    if isinstance(found, int):
+                        too_large.append(found)
+                    else:
+                        merger.add(found)
+                for pivot in too_large:  # Its tree is split by the next item, in the same way.
+                    longer = search._replace(required=np.append(required, ranking.numbers[pivot]))
+                    self._mine_tree(longer, shuffled[pivot], is_kept, ranking.ranks < pivot, merger)
+
+    def _required_alone(
+        self, search: Search, sums: Array, ranking: Ranking, merger: Merger
+    ) -> Itemsets:
+        """That itemset's baskets are all those that were weighed, so their sums stand for them."""
+        numbers = ranking.numbers[0 if ranking.is_whole else ranking.first_required :]
+        shared = numbers[sums[numbers, SUPPORT] == sums[0, SUPPORT]]
+        weight = sums[:1, SUPPORT].astype(np.uint32)
+        merged = Baskets(np.array([0, len(shared)]), shared, sums[shared, UNITS], weight)
+        item_range = self._item_range(ranking, ranking.first_required, len(ranking.numbers))
+        task = partial(search.of_all, merged, self._scope_for(merger), item_range=item_range)
+        (found,) = self._runner.run("mining", [task])
+        return found
+
+    def _scope_for(self, merger: Merger) -> Array:
+        scope = self._scope.copy()
+        scope["min_utility"] = merger.min_utility
+        return scope
+
+    def _item_range(self, ranking: Ranking, first: int, stop: int) -> ItemRange:
+        return ItemRange(ranking.ranks, self._sums[:, SUPPORT].copy(), first, stop)
+
+
+def _rank(sums: Array, is_kept: Array, is_passed: Array, required: Array, whole: bool) -> Ranking:
+    kinds = np.where(is_passed, 0, 1)
+    kinds[required] = 2
+    numbers = np.flatnonzero(is_kept & (whole | (kinds > 0)))
+    numbers = numbers[np.lexsort((sums[numbers, TWU], kinds[numbers]))]
+    ranks = np.full(len(is_kept), -1, np.int32)
+    ranks[numbers] = np.arange(len(numbers))
+    first_pivot, first_required = np.searchsorted(kinds[numbers], [1, 2]).tolist()
+    return Ranking(ranks, numbers.astype(np.uint32), first_pivot, first_required, whole)
+
+
+def _waves(ranges: list[Range], lines: int) -> Iterator[list[Range]]:
+    """A pass for each range would take quadratic time, and one for all could fill the disk."""
+    while ranges:
+        count = int(np.searchsorted(np.cumsum([each.lines for each in ranges]), lines)) + 1
+        yield ranges[:count]
+        ranges = ranges[count:]

@@ -1,54 +1,117 @@
 """Mining one partition: the baskets of a range of items in, that range's itemsets out."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
-from duckhui.errors import LimitError
-from duckhui.execution import batches
+import numpy as np
+
+from duckhui.execution.pieces import pieces
+from duckhui.execution.scratch import Selection
 from duckhui.mining.baskets import Baskets
-from duckhui.mining.constraints import Constraints
+from duckhui.mining.constraints import LOWEST, Constraints
 from duckhui.mining.coui import run as coui
-from duckhui.mining.coui.problem import ItemRange, make_scopes
+from duckhui.mining.coui.actions import KEEP
+from duckhui.mining.coui.database import ProjectedDatabase
+from duckhui.mining.coui.local_utility import Node
+from duckhui.mining.coui.problem import WHOLE, ItemRange, Problem, make_scopes
+from duckhui.mining.coui.projection import merge_transactions
+from duckhui.mining.coui.ranking import rank_scope
+from duckhui.mining.coui.state import SearchState
+from duckhui.mining.coui.workspace import Workspace
 from duckhui.mining.helpers import Array
-from duckhui.mining.itemsets import Itemsets
+from duckhui.mining.itemsets import Itemsets, places_of, starts_of
+from duckhui.mining.jit import kernel
+from duckhui.mining.postings import NO_POSTINGS, Postings
 from duckhui.runtime.budget import Budget
 
 
-class Task(NamedTuple):
-    """All that mining a partition needs besides its baskets. It can be pickled."""
+class Search(NamedTuple):
+    """All that a search needs besides its baskets."""
 
-    item_range: ItemRange
     constraints: Constraints
-    min_utility: int
-    min_support: int
+    item_count: int
     required: Array
-    basket_count: int
-    capacity: int  # lines that may be in memory at once
+    pairs: Postings = NO_POSTINGS
+
+    def run(
+        self, baskets: Baskets, scopes: Array, budget: Budget, codes: Array | None = None,
+        item_range: ItemRange = WHOLE,
+    ) -> Itemsets:  # fmt: skip
+        constraints = self.constraints._replace(has_item_range=len(item_range.ranks) > 0)
+        return coui.mine(
+            baskets, scopes, constraints, self.item_count, self.required, budget, codes, item_range,
+            self.pairs,
+        )  # fmt: skip
+
+    def of_all(
+        self, baskets: Baskets, scope: Array, budget: Budget, item_range: ItemRange = WHOLE
+    ) -> Itemsets:
+        """These baskets are all that is left of the scope."""
+        scope = scope.copy()
+        scope["first"], scope["stop"] = 0, baskets.size
+        return self.run(baskets, scope, budget, item_range=item_range)
 
 
-def mine_partition(task: Task, baskets: Iterable[Baskets], budget: Budget) -> Itemsets:
-    """The itemsets whose item of lowest rank is in the range."""
-    ranks, _, first, stop = task.item_range
-    constraints = task.constraints._replace(has_item_range=first > 0 or stop <= int(ranks.max()))
-    loaded = _load(task, baskets)
-    scopes = make_scopes([0], [loaded.size], [task.min_utility], [task.min_support])
-    scopes["basket_count"] = task.basket_count
-    return coui.mine(
-        loaded, scopes, constraints, len(ranks), task.required, budget, item_range=task.item_range
+def mine_promising(
+    search: Search, scope: Array, baskets: Selection, is_promising: Array, budget: Budget
+) -> Itemsets:
+    kept = (
+        p.baskets.with_items(is_promising, 0, p.baskets.size)[0] for p in pieces(baskets, 0, budget)
     )
+    return search.of_all(Baskets.join(list(kept)), scope, budget)
 
 
-def _load(task: Task, baskets: Iterable[Baskets]) -> Baskets:
+def estimate_kth(
+    search: Search, scope: Array, baskets: Selection, is_promising: Array, lines: int,
+    budget: Budget,
+) -> int:  # fmt: skip
+    """The k-th utility of a sample, scaled up, or zero. A piece is a sample, as a hash chose it."""
+    sample = next(pieces(baskets, lines, budget)).baskets
+    scope, fraction = scope.copy(), sample.size / int(scope["basket_count"][0])
+    scope["basket_count"] = sample.size
+    for threshold in ("min_utility", "min_support"):
+        scope[threshold] = np.ceil(scope[threshold] * fraction).clip(min=1)
+    best = search.of_all(sample.with_items(is_promising, 0, sample.size)[0], scope, budget)
+    is_full = best.size == search.constraints.top_k
+    return min(int(best.utilities.min() / fraction), -LOWEST - 1) if is_full else 0
+
+
+def mine_range(
+    search: Search, scope: Array, baskets: Selection, item_range: ItemRange, capacity: int,
+    budget: Budget,
+) -> Itemsets | int:  # fmt: skip
+    """The itemsets whose item of lowest rank is in the range, or that rank if its tree is too large."""
     parts, lines = [], 0
-    for batch in baskets:
-        parts.append(batch)
-        lines += len(batch.items)
-        if lines > task.capacity:  # One item is in a great many baskets.
-            parts = [batches.merge_identical(batches.concatenate(parts), task.item_range)]
+    for piece in pieces(baskets, capacity // 2, budget):
+        parts.append(piece.baskets)
+        lines += len(piece.baskets.items)
+        if lines > capacity and item_range.stop_rank == item_range.first_rank + 1:
+            parts = [_merge_identical(Baskets.join(parts), search.item_count)]
             lines = len(parts[0].items)
-            if lines > 0.9 * task.capacity:
-                raise LimitError(
-                    "The baskets of one item, even merged, are more than memory_limit can hold: "
-                    "raise it or the threshold, or leave the commonest items out with excluding."
-                )
-    return batches.concatenate(parts)
+            if 2 * lines > capacity and parts[0].size > 1:
+                return item_range.first_rank
+    loaded = Baskets.join(parts)
+    del parts
+    return search.of_all(loaded, scope, budget, item_range)
+
+
+def _merge_identical(baskets: Baskets, item_count: int) -> Baskets:
+    """One basket for all that have the same items, as in the COUI tree."""
+    scopes, nothing = make_scopes([0], [baskets.size], [LOWEST], [1]), np.empty(0, np.int64)
+    problem = Problem(baskets, scopes, Constraints(), nothing, WHOLE, False, False)
+    space = SearchState(problem, np.zeros(1, np.int64), item_count, 0).space
+    rows = space.scratch.rows[: _merge(problem, space)]
+    lengths = (rows["stop"] - rows["first"]).astype(np.int64)
+    places, (ranks, units, _) = places_of(rows["first"], lengths), space.root.database
+    numbers = space.root.items["number"][ranks[places]]
+    return Baskets(starts_of(lengths), numbers, units[places], rows["weight"].copy())
+
+
+@kernel
+def _merge(problem: Problem, space: Workspace) -> int:
+    state, root, scratch = space.state[0], space.root, space.scratch
+    count = rank_scope(problem, problem.scopes[0], space)
+    for item in range(state.item_count):
+        scratch.actions[item], scratch.pairs[item].value = KEEP, item
+    source = ProjectedDatabase(root.database.items, root.database.units, root.baskets)
+    node = Node(0, count, 0, False)
+    return merge_transactions(source, node, state.item_count, 1, scratch, root.database, 0)[1]

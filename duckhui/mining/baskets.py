@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
+from duckhui.mining.arrow import to_arrow, to_numpy
 from duckhui.mining.helpers import Array, unsigned
 from duckhui.mining.itemsets import starts_of
 from duckhui.mining.jit import frozen, kernel
@@ -46,6 +48,15 @@ class Baskets(NamedTuple):
             self.starts[: size + 1], self.items[:lines], self.units[:lines], self.weights[:size]
         )
 
+    def take(self, rows: Array) -> "Baskets":
+        """None of them may be empty."""
+        lines = int((self.starts[rows + 1] - self.starts[rows]).sum())
+        taken, is_kept = (
+            Baskets.blank(len(rows), lines + 1),
+            np.ones(self.items.max() + 1, np.bool_),
+        )
+        return taken.head(_copy(self, rows.astype(np.int64), is_kept, taken))
+
     def with_items(self, is_kept: Array, first: int, stop: int) -> tuple["Baskets", Array]:
         """The baskets [first, stop) with only these items, and which ones are not left empty."""
         rows = np.arange(first, stop)
@@ -74,31 +85,46 @@ class Items(NamedTuple):
     numbers: Array  # uint32
     keys: Array  # by number: the item as it was given
 
-    def numbers_of(self, keys: list[int | None]) -> Array:
-        given = np.array([key for key in keys if key is not None], np.int64)
-        numbers = np.flatnonzero(np.isin(self.keys[1:], given)) + 1
-        return np.append(numbers, 0) if len(numbers) < len(set(keys)) else numbers
 
-
-def find_runs(basket: Array, basket_count: int | None) -> Runs:
-    """With a count, the baskets are numbered already. Without, they are any keys."""
-    changes = np.ones(len(basket) + 1, np.bool_)
-    np.not_equal(basket[1:], basket[:-1], out=changes[1:-1])
+def find_runs(basket: pa.Array, basket_count: int | None = None) -> Runs:
+    """With a count, the baskets are numbered already. Without, they are any integers or texts."""
+    if not pa.types.is_integer(basket.type):
+        return _runs_of_texts(basket)
+    keys, changes = to_numpy(basket), np.ones(len(basket) + 1, np.bool_)
+    np.not_equal(keys[1:], keys[:-1], out=changes[1:-1])
     edges = np.flatnonzero(changes)
-    owners = basket[edges[:-1]]
+    owners = keys[edges[:-1]]
     if basket_count is None:
         owners, keys = number_keys(
             owners.astype(np.int64, copy=False), min(len(owners), _LIKELY_BASKETS)
         )
         basket_count = len(keys)
-    return runs_of(edges, owners, basket_count)
+    return _runs_of(edges, owners, basket_count)
 
 
-def runs_of(edges: Array, owners: Array, basket_count: int) -> Runs:
+def _runs_of_texts(basket: pa.Array) -> Runs:
+    import pyarrow.compute as pc  # Integers do without its start-up time.
+
+    if basket.type not in (pa.string(), pa.large_string()):  # `take` refuses views of texts.
+        basket = basket.cast(pa.large_string())
+    changes = np.ones(len(basket) + 1, np.uint8)
+    changes[1:-1] = to_numpy(pc.not_equal(basket[1:], basket[:-1]).cast(pa.uint8()))
+    edges = np.flatnonzero(changes.view(np.bool_))
+    owners = basket.take(to_arrow(edges[:-1])).dictionary_encode()
+    return _runs_of(edges, to_numpy(owners.indices), len(owners.dictionary))
+
+
+def _runs_of(edges: Array, owners: Array, basket_count: int) -> Runs:
     """Run r is of the basket with the number `owners[r]`."""
     runs = Runs(edges, np.empty(len(owners), np.uint32), np.zeros(basket_count + 1, np.int64))
     _sort_runs(owners.astype(np.uint32), runs)
     return runs
+
+
+def numbers_of(item_keys: Array, keys: Array) -> Array:
+    """By `Items.keys`. An item without lines is 0."""
+    numbers = (np.searchsorted(item_keys[1:], keys) + 1) % len(item_keys)
+    return np.where(item_keys[numbers] == keys, numbers, 0)
 
 
 def number_items(item: Array) -> Items:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
-from duckhui.runtime.budget import Budget
+from duckhui.runtime.budget import Budget, CalledOffError
 
 Job = Callable[[], object]
 
@@ -71,7 +71,7 @@ class WorkerPool:
     def check(self) -> None:
         """For long jobs to call often: it raises once the work must stop."""
         if self._called_off:
-            raise _CalledOffError
+            raise CalledOffError
         self._budget.check()
         if threading.get_ident() == self._caller and time.monotonic() > self._report_at:
             self._report_at = time.monotonic() + _SECONDS_BETWEEN_LOOKS
@@ -103,7 +103,3 @@ def together(budget: Budget, *jobs: Callable[[], Any]) -> list[Any]:
 
     WorkerPool(budget).run(partial(run, index) for index in range(len(jobs)))
     return results
-
-
-class _CalledOffError(Exception):
-    pass

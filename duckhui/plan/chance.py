@@ -1,6 +1,6 @@
 """The steps that count given itemsets and weigh them against chance, and the plan for hui_bundles."""
 
-from duckhui.engine.quoting import limit_error
+from duckhui.plan import hand_over
 from duckhui.plan.context import PlanContext
 from duckhui.plan.items import Items, number_items, required_numbers
 from duckhui.plan.scopes.baskets import whole_scopes
@@ -18,9 +18,6 @@ _OF_BUNDLES = {
     "item_utilities",
     "top_basket_share",
 }
-
-_BYTES_PER_LINE = 200  # of memory_limit
-_NO_BUYERS = "[]::STRUCT(basket UINTEGER, customer BIGINT)[]"
 
 
 def column_names(context: PlanContext) -> set[str]:
@@ -44,7 +41,7 @@ def bundles(context: PlanContext, scopes: Step, items: Items) -> Step:
     """As a search's answer, with each bundle's `place` in its scope and its measures."""
     chosen = context.step(
         "chance.chosen",
-        sales=_sales(context, items),
+        handed(context, items),
         scope_list=load("search.scope_list", scopes=scopes),
         required=required_numbers(context, items.items),
     )
@@ -60,7 +57,7 @@ def measure(
     """
     asked = step("chance.asked", itemsets=itemsets)
     flags = dict.fromkeys(("is_weighed", "is_visited", "is_covered"), "false")
-    slots = {"scopes": scopes, "sales": _sales(context, items), "consequent": 0, **flags, **asking}
+    slots = {"scopes": scopes, "handed": handed(context, items), "consequent": 0, **flags, **asking}
     answers = answer("answers", context.step("chance.measured", asked, **slots))
     return step("chance.with_measures", asked, answers, wanted=wanted)
 
@@ -82,17 +79,7 @@ def window_columns(context: PlanContext) -> Part:
     return sql(", ", context.load("chance.beyond_chance")) if context.request.wants_bundles else ""
 
 
-def _sales(context: PlanContext, items: Items) -> Sql:
-    settings = context.binder.settings
+def handed(context: PlanContext, items: Items) -> Step:
+    """Chance goes by the sizes of baskets, so `items` must be all of them for that."""
     buyers = step("chance.buyers", numbered_lines=items.numbered_lines)
-    return context.load(
-        "chance.sales",
-        items=items.items,
-        numbered_lines=items.numbered_lines,
-        buyer_list=load("chance.buyer_list", buyers) if context.request.customer else _NO_BUYERS,
-        most_lines=min(settings.memory_bytes // _BYTES_PER_LINE, 2**31 - 1),
-        too_large=limit_error(
-            f"The data is too large to weigh against chance within memory_limit ({settings.memory_limit}): "
-            "raise that, or use a part of the data."
-        ),
-    )
+    return hand_over.numbered_lines(context, items, buyers if context.request.customer else None)

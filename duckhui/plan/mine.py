@@ -1,8 +1,6 @@
 """The plans for hui_mine and hui_windows."""
 
-from dataclasses import replace
-
-from duckhui.plan import chance, search, thui
+from duckhui.plan import chance, hand_over, search, thui
 from duckhui.plan.context import PlanContext
 from duckhui.plan.input.reading import with_decimals_by_type
 from duckhui.plan.items import Items, may_drop_items, number_items, numbered_by
@@ -19,7 +17,7 @@ def plan_mine(context: PlanContext) -> str:
     if not search.takes_basket_keys(context):
         return _mine_scopes(context, *whole_scopes(context))
     context = with_decimals_by_type(context)
-    context = replace(context, scale=context.scale.materialized_if(False))  # It is read once.
+    context = hand_over.with_spill(context)
     if search.takes_item_keys(context):
         return _mine(context, None, context.lines)
     items = numbered_by(context, context.step("search.all_items"), context.lines)

@@ -5,18 +5,13 @@ unpromising items on the way. Otherwise the search does that faster than SQL wou
 """
 
 from duckhui.engine.quoting import limit_error
+from duckhui.plan import hand_over
 from duckhui.plan.binder import is_integer
 from duckhui.plan.context import PlanContext
 from duckhui.plan.items import Items, required_numbers
 from duckhui.plan.scopes.baskets import thresholds
 from duckhui.plan.steps import Part, Step, load, sql, step
 from duckhui.runtime.budget import too_many_results
-
-# Of memory_limit, for each line in a search. The search takes about 75 outside DuckDB's books,
-# while DuckDB may fill its whole limit, which is 80% of the machine's memory by default.
-BYTES_PER_LINE = 320
-_COPIES_OF_A_TEXT = 4  # on its way to the search
-_MOST_IN_ARROW = 2**31 - 1  # lines in one list, or bytes in its texts
 
 _KEY_TYPES = ("INTEGER", "BIGINT")  # that the search takes as they are
 DECODED_TYPES = (*_KEY_TYPES, "VARCHAR")
@@ -47,52 +42,36 @@ def call(
 ) -> Step:
     """The search, on numbered `items` or on a step of lines with the source's own item keys.
 
-    Without `scopes`, the baskets' keys go in place of numbers too, and the row also has the total
-    and the scale.
+    Without `scopes`, the context must be `with_spill`. The baskets' keys go in place of numbers
+    too, and the row also has the total and the scale.
     """
-    request, settings = context.request, context.binder.settings
-    slots: dict[str, Part] = {"dictionary": "[]::INTEGER[]", "line_count": "source_lines"}
-    is_numbered = isinstance(items, Items)
+    request, is_numbered = context.request, isinstance(items, Items)
+    dictionary: Part = "[]::INTEGER[]"
     if isinstance(items, Items):
-        required = required_numbers(context, items.items)
-        slots |= {"lines": items.numbered_lines, "item": "item_id", "required": required}
+        lines, required = items.numbered_lines, required_numbers(context, items.items)
         if decode:
-            slots["dictionary"] = sql("(SELECT item_values FROM ", items.dictionary, ")")
-        if scopes:
-            slots["line_count"] = sql("(SELECT sum(line_count)::BIGINT FROM ", items.items, ")")
+            dictionary = sql("(SELECT item_values FROM ", items.dictionary, ")")
     else:
         keys = context.naming.values("containing", request.containing)
-        slots |= {"lines": items, "item": "item", "required": f"{keys}::BIGINT[]"}
-        if scopes:
-            slots["line_count"] = sql("(SELECT source_lines FROM ", context.scale, ")")
+        lines, required = items, f"{keys}::BIGINT[]"
     if scopes:
+        handed = hand_over.numbered_lines(context, items)
         scope_list = load("search.scope_list", scopes=scopes)
-        slots |= {"basket": "basket_id", "sums": "", "scopes": scope_list}
     else:
         sums = ", coalesce(sum(units), 0)::BIGINT AS total" + _SCALE * context.units.needs_scale
         sums += ", count(DISTINCT basket) AS basket_count" * (0 < (request.min_support or 0) < 1)
         basket = "basket" if context.types["basket"] in DECODED_TYPES else "basket::BIGINT"
-        slots |= {"basket": basket, "sums": sums}
-        slots["scopes"] = load("search.one_scope", **thresholds(context))
-    cure = "" if scopes else "try algorithm := 'coui', which drops unpromising items first, "
-    too_large = limit_error(
-        f"The data is too large to mine at once within memory_limit ({settings.memory_limit}): "
-        f"{cure}store it with hui_create_index and use hui_mine_index, or raise memory_limit."
-    )
-    check_texts: Part = ""
-    if not scopes and context.types["basket"] == "VARCHAR":
-        most_bytes = min(settings.memory_bytes // _COPIES_OF_A_TEXT, _MOST_IN_ARROW)
-        check_texts = load("search.check_texts", most_bytes=most_bytes, too_large=too_large)
+        handed = hand_over.keyed_lines(lines, basket, "item_id" if is_numbered else "item", sums)
+        scope_list = load("search.one_scope", **thresholds(context))
     return context.step(
         "search.searched",
+        handed,
         udf="_hui_search" + f"_{context.types['item'].lower()}" * (decode or not is_numbered),
+        scopes=scope_list,
         baskets_are_numbered=bool(scopes),
+        required=required,
         decode=decode and is_numbered,
-        most_lines=min(settings.memory_bytes // BYTES_PER_LINE, _MOST_IN_ARROW),
-        too_large=too_large,
-        lines_first=load("search.lines_first") if context.groups or request.slide else "",
-        check_texts=check_texts,
-        **slots,
+        dictionary=dictionary,
     )
 
 

@@ -25,7 +25,15 @@ TOO_MANY_CANDIDATES = (
 _QUIET_SECONDS = 2
 _PATIENT_SECONDS = 10
 _BYTES_PER_RESULT_ITEM = 24  # spelled out, copied into DuckDB and decoded there
-_MOST_RESULT_ITEMS = 2**31 - 1  # in one Arrow list
+_MOST_IN_ARROW = 2**31 - 1  # elements of one list
+# Of memory_limit. A search takes about 75 outside DuckDB's books, while DuckDB may fill its whole
+# limit, which is 80% of the machine's memory by default.
+BYTES_PER_LINE = 320
+
+
+def lines_that_fit(memory: int) -> int:
+    """In one search."""
+    return min(memory // BYTES_PER_LINE, _MOST_IN_ARROW)
 
 
 def too_many_results(max_results: int) -> str:
@@ -35,6 +43,10 @@ def too_many_results(max_results: int) -> str:
 def timed_out(timeout: float, advice: str = "") -> str:
     why = f", as {advice}" if advice else ": ask for less"
     return f"The search ran past its timeout of {timeout:g} s{why}, or raise timeout."
+
+
+class CalledOffError(Exception):
+    """Ends a part of a job that has failed in another part. Nobody sees it."""
 
 
 @dataclass
@@ -47,6 +59,7 @@ class Budget:
 
     portion: float = 1.0  # of the whole job, that the current search is
     explain: Callable[[], str] | None = None  # what makes that search hard, and what would help
+    is_called_off: Callable[[], bool] | None = None  # for a task, whose job may fail elsewhere
 
     def __post_init__(self) -> None:
         self._interrupts = interrupts.count_before_job()
@@ -72,6 +85,8 @@ class Budget:
         """Raise if the job must stop."""
         if interrupts.count() != self._interrupts:
             raise KeyboardInterrupt
+        if self.is_called_off and self.is_called_off():
+            raise CalledOffError
         if self.timeout is not None and time.time() - self.started > self.timeout:
             raise LimitError(timed_out(self.timeout, self.explain() if self.explain else ""))
 
@@ -88,7 +103,7 @@ class Budget:
         allowed = max(self.max_results, DEFAULT_MAX_RESULTS) if provisional else self.max_results
         if rows > allowed:
             raise LimitError(too_many_results(self.max_results))
-        if items > min(self.memory // _BYTES_PER_RESULT_ITEM, _MOST_RESULT_ITEMS):
+        if items > min(self.memory // _BYTES_PER_RESULT_ITEM, _MOST_IN_ARROW):
             raise LimitError(
                 f"The result passes what memory_limit can hold, at {int(rows):,} rows and before "
                 f"max_results: {NARROW_IT}."

@@ -78,14 +78,23 @@ def count_before_job() -> int:
 @contextlib.contextmanager
 def calling(stop: Callable[[], object] = lambda: None) -> Iterator[None]:
     """Count each Ctrl-C inside this block, and call `stop` on it."""
-    _stoppers.append(stop)
     outer = getattr(_job, "count_before", None)
     _job.count_before = count_before_job()
+    try:
+        with on_interrupt(stop):
+            yield
+    finally:
+        _job.count_before = outer
+
+
+@contextlib.contextmanager
+def on_interrupt(stop: Callable[[], object]) -> Iterator[None]:
+    """As `calling`, for a block that another thread may leave."""
+    _stoppers.append(stop)
     try:
         _ask_for_update()
         yield
     finally:
-        _job.count_before = outer
         _stoppers.remove(stop)
         _ask_for_update()
 

@@ -1,6 +1,5 @@
 """The UDF that runs the search, and the schema of what SQL hands over to it."""
 
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,20 +8,16 @@ import pyarrow as pa
 from duckhui.engine import arrays
 from duckhui.engine.jobs import read_job
 from duckhui.engine.udfs.found import codes_of, found_rows
-from duckhui.mining.baskets import Runs, find_runs, gather, number_items, runs_of
+from duckhui.engine.udfs.sales import read_scopes, received
+from duckhui.execution.tasks import Search
+from duckhui.mining.baskets import Sales, numbers_of
 from duckhui.mining.constraints import constraints_of
-from duckhui.mining.coui import run as coui
-from duckhui.mining.coui.problem import make_scopes
-from duckhui.mining.pool import together
-
-LINE = ("basket", "item", "units")  # Integers, or texts for baskets. Items sort as their keys do.
-SCOPE = ("scope", "first_basket", "end_basket", "min_units", "min_count")
 
 
 class HandOver(NamedTuple):
     """The struct that comes with the lines."""
 
-    scopes: pa.ChunkedArray  # a list of SCOPE
+    scopes: pa.ChunkedArray  # see `read_scopes`
     baskets_are_numbered: pa.ChunkedArray  # from 0. Else they are any keys, all in one scope.
     required: pa.ChunkedArray  # the keys of the items that every itemset must hold
     decode: pa.ChunkedArray  # Else the results have the items' keys.
@@ -30,38 +25,28 @@ class HandOver(NamedTuple):
     started: pa.ChunkedArray  # for the timeout
 
 
-def search(job: pa.ChunkedArray, lines: pa.ChunkedArray, hand_over: pa.ChunkedArray) -> pa.Array:
+def search(
+    job_text: pa.ChunkedArray, lines: pa.ChunkedArray, spill: pa.ChunkedArray,
+    hand_over: pa.ChunkedArray,
+) -> pa.Array:  # fmt: skip
     given = HandOver(**arrays.members(hand_over))
-    request, budget, *_ = read_job(job, given.started)
-    basket, (item, units) = arrays.elements(lines).field(LINE[0]), arrays.fields(lines, *LINE[1:])
-    numbers, *scopes = arrays.fields(given.scopes, *SCOPE)
-    firsts, ends, min_units, min_counts = scopes
-    basket_count = int(ends.max(initial=0)) if given.baskets_are_numbered[0].as_py() else None
+    job, (numbers, table) = read_job(job_text, given.started), read_scopes(given.scopes)
     dictionary = arrays.elements(given.dictionary) if given.decode[0].as_py() else None
-    with budget:
-        runs, items = together(
-            budget, partial(_runs, basket, basket_count), partial(number_items, item)
-        )
-        baskets, constraints = gather(runs, items, units), constraints_of(request)
-        table = make_scopes(firsts, ends.clip(max=baskets.size), min_units, min_counts)
-        required = items.numbers_of(arrays.elements(given.required).to_pylist())
-        codes = items.keys if dictionary is None else codes_of(dictionary)[items.keys]
-        del runs, items
-        found = coui.mine(baskets, table, constraints, len(codes), required, budget, codes)
+    named = arrays.elements(given.required).to_pylist()  # NULL is no item of the source's type.
+    with received(job, lines, spill, table, given.baskets_are_numbered[0].as_py()) as (
+        sales, keys, scopes,
+    ):  # fmt: skip
+        required = numbers_of(keys, np.array([key or 0 for key in named], np.int64))
+        required *= np.array([key is not None for key in named], np.bool_)
+        wanted = Search(constraints_of(job.request), len(keys), required)
+        codes = keys if dictionary is None else codes_of(dictionary)[keys]
+        if isinstance(sales, Sales):
+            found = wanted.run(sales.baskets, scopes, job.budget, codes)
+        else:
+            from duckhui.execution.pipeline import mine_spilled  # Small data does without it.
+
+            found = mine_spilled(sales, scopes, wanted)
+            found = found._replace(items=codes[found.items])
     if (numbers != np.arange(len(numbers))).any():
-        found = found._replace(scopes=numbers.astype(np.uint32)[found.scopes])
+        found = found.in_scopes(numbers)
     return found_rows(found, dictionary)
-
-
-def _runs(basket: pa.Array, basket_count: int | None) -> Runs:
-    if pa.types.is_integer(basket.type):
-        return find_runs(arrays.to_numpy(basket), basket_count)
-    import pyarrow.compute as pc  # Integers do without its start-up time.
-
-    if basket.type not in (pa.string(), pa.large_string()):  # `take` refuses views of texts.
-        basket = basket.cast(pa.large_string())
-    changes = np.ones(len(basket) + 1, np.uint8)
-    changes[1:-1] = arrays.to_numpy(pc.not_equal(basket[1:], basket[:-1]).cast(pa.uint8()))
-    edges = np.flatnonzero(changes.view(np.bool_))
-    owners = basket.take(arrays.to_arrow(edges[:-1])).dictionary_encode()
-    return runs_of(edges, arrays.to_numpy(owners.indices), len(owners.dictionary))

@@ -131,8 +131,10 @@ class Measurer:
         positions = len(self.vertical.baskets)
         logs = phases == COUNT and len(self.sales.customers) > 0
         scratch = _Scratch(
-            *np.empty((2, longest), np.int64),
-            *np.empty((2, positions + 1), np.int64),
+            np.empty(longest, np.int64),
+            np.empty(longest, np.int64),
+            np.empty(positions + 1, np.int64),
+            np.empty(positions + 1, np.int64),
             self._bought,
             np.empty(positions // 64 + 1, np.uint64),
             np.empty((positions + _BURST) * logs, np.int64),

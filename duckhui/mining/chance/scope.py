@@ -18,7 +18,10 @@ from duckhui.runtime.budget import Budget
 
 class Scope(Protocol):
     row: Array  # one SCOPE
-    vertical: Vertical  # Only its items, classes and supports may be read, once pairs are counted.
+
+    @property
+    def vertical(self) -> Vertical:
+        """Only its items, classes and supports may be read, once pairs are counted."""
 
     def count_pairs(self) -> Iterator[tuple[Array, Array]]:
         """Those with `min_support`, and their supports."""
@@ -35,7 +38,7 @@ class Scope(Protocol):
 def paired_items(pairs: Postings) -> Array:
     is_paired = np.diff(pairs.starts) > 0
     is_paired[pairs.baskets] = True
-    return is_paired  # type: ignore[no-any-return]
+    return is_paired
 
 
 class ScopeInMemory:

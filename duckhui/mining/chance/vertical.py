@@ -9,7 +9,7 @@ import numpy as np
 
 from duckhui.mining.baskets import Baskets
 from duckhui.mining.helpers import Array, helper, record, signed, unsigned
-from duckhui.mining.jit import count_ones
+from duckhui.mining.jit import count_ones, kernel
 from duckhui.mining.postings import Postings, holds, place_of
 
 FACTS = record(first=np.int64, stop=np.int64, item_count=np.int64, words=np.int64)
@@ -67,7 +67,8 @@ class Vertical(NamedTuple):
             np.empty(items, ITEM),
             np.zeros(classes, SIZE_CLASS),
             np.empty((items, classes), np.int64),
-            *np.empty((2, baskets + 64 * classes), np.int64),
+            np.empty(baskets + 64 * classes, np.int64),
+            np.empty(baskets + 64 * classes, np.int64),
             Postings(np.empty(items + 1, np.int64), np.empty(lines, np.uint32)),
             np.empty(lines, np.int64),
             np.empty(_SPARSEST * lines, np.uint64),
@@ -267,3 +268,11 @@ def count_holding_any(vertical: Vertical, members: Array, words: Array) -> int:
     for word in range(size):
         count += count_ones(words[word])
     return count
+
+
+@kernel
+def summarise(vertical: Vertical, baskets: Baskets) -> None:
+    """Add these baskets to the items, classes and supports, without laying them out."""
+    facts = vertical.facts[0]
+    facts.first, facts.stop = 0, len(baskets.weights)
+    _count(vertical, baskets, facts)

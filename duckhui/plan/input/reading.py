@@ -74,7 +74,10 @@ def with_rows(context: PlanContext, rows: Step, least_decimals: int) -> PlanCont
 def with_decimals_by_type(context: PlanContext) -> PlanContext:
     """For a plan that neither stores nor shows its units."""
     units = Units(context.types["utility"], by_type=True)
-    return replace(context, units=units, scale=_scale(context.request, units, context.rows, 0))
+    key_bytes = "sum(strlen(basket))::BIGINT" if context.types["basket"] == "VARCHAR" else "0"
+    return replace(
+        context, units=units, scale=_scale(context.request, units, context.rows, 0, key_bytes)
+    )
 
 
 def _rows(request: Request, query: str, clock: Clock, roles: dict[str, Expression]) -> Step:
@@ -93,11 +96,15 @@ def _catalogue(request: Request, rows: Step) -> Step:
     return step("input.catalogue", rows=rows, label="label" if request.label else "NULL")
 
 
-def _scale(request: Request, units: Units, rows: Step, least_decimals: int) -> Step:
+def _scale(
+    request: Request, units: Units, rows: Step, least_decimals: int, key_bytes: str = "0"
+) -> Step:
     roles = [f"{role} ({request.roles[role]})" for role in _LINE]
     largest = "max(abs(utility))" if units.is_float else "0"
     names, factor = literal(json.dumps(roles)), 10 ** (units.known_decimals or 0)
-    profile = step("input.profile", rows=rows, roles=names, largest=largest, factor=factor)
+    profile = step(
+        "input.profile", rows=rows, roles=names, largest=largest, key_bytes=key_bytes, factor=factor
+    )
     if units.known_decimals is not None:
         return step("input.known_scale", profile, decimals=units.known_decimals, factor=factor)
     message = literal(coded(DataError, too_wide(roles[-1])))

@@ -1,0 +1,103 @@
+"""Measuring itemsets and choosing bundles, in baskets that are in memory or spilled."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+
+from duckhui.execution.counting import PieceCounter
+from duckhui.execution.lines import Spilled
+from duckhui.execution.pipeline import Pipeline
+from duckhui.execution.scopes import large_scopes, scopes_that_fit
+from duckhui.execution.scratch import Selection
+from duckhui.execution.tasks import Search
+from duckhui.mining.baskets import Sales
+from duckhui.mining.chance.bundles import Bundles, Choice, choose_bundles
+from duckhui.mining.chance.measuring import Measured, Measurer, Questions
+from duckhui.mining.chance.vertical import Vertical
+from duckhui.mining.constraints import Constraints
+from duckhui.mining.helpers import Array
+from duckhui.mining.itemsets import Itemsets, places_of, starts_of
+from duckhui.mining.pool import together
+from duckhui.mining.postings import Postings
+from duckhui.request import Request
+from duckhui.runtime.budget import Budget
+
+_LEAST_SHARE = 2000  # itemsets that are worth a thread, which must lay the baskets out too
+
+
+class ScopeInPieces(PieceCounter):
+    """The `Scope` of mining/chance/scope.py."""
+
+    def __init__(self, spilled: Spilled, baskets: Selection, row: Array, item_count: int) -> None:
+        super().__init__(spilled, baskets, item_count)
+        self.row, self._spilled = row, spilled
+
+    def count_pairs(self) -> Iterator[tuple[Array, Array]]:
+        return self.pairs_with(int(self.row["min_support"][0]))
+
+    def search(self, constraints: Constraints, required: Array, pairs: Postings) -> Itemsets:
+        search = Search(constraints, len(self.vertical.local), required, pairs)
+        with self._runner.budget.provisionally():
+            return Pipeline(self._spilled, self._baskets, self.row, search).mine()
+
+
+def bundles_of(
+    sales: Sales | Spilled, scopes: Array, request: Request, item_count: int, required: Array,
+    budget: Budget,
+) -> Bundles:  # fmt: skip
+    at_once = partial(choose_bundles, request, item_count, required)
+    if isinstance(sales, Sales):
+        return at_once(sales, scopes, budget)
+    parts = list(scopes_that_fit(sales, scopes, lambda _: at_once))
+    for places, baskets in large_scopes(sales, scopes):
+        for place in places[:, None]:
+            scope = ScopeInPieces(sales, baskets, scopes[place], item_count)
+            parts.append((place, Choice(scope, request, required, budget).make()))
+    return Bundles.join([own._replace(itemsets=own.itemsets.in_scopes(at)) for at, own in parts])
+
+
+def measure(
+    sales: Sales | Spilled, scopes: Array, questions: Questions, item_count: int, budget: Budget
+) -> Measured:
+    """There is a scope for each question."""
+    if isinstance(sales, Sales):
+        return _at_once(questions, item_count, sales, scopes, budget)
+    parts = list(
+        scopes_that_fit(
+            sales, scopes, lambda at: partial(_at_once, _take(questions, at), item_count)
+        )
+    )
+    for places, baskets in large_scopes(sales, scopes):
+        counter = PieceCounter(sales, baskets, item_count)
+        parts.append((places, counter.measure(_take(questions, places))))
+    measured = Measured.blank(len(scopes), len(questions.items))
+    for places, (measures, *of_members) in parts:
+        measured.measures[places] = measures
+        for whole, own in zip(measured[1:], of_members, strict=True):
+            whole[_members(questions, places)] = own
+    return measured
+
+
+def _members(questions: Questions, rows: Array) -> Array:
+    return places_of(questions.starts[rows], np.diff(questions.starts)[rows])
+
+
+def _take(questions: Questions, rows: Array) -> Questions:
+    starts = starts_of(np.diff(questions.starts)[rows])
+    return Questions(starts, questions.items[_members(questions, rows)], questions.asked[rows])
+
+
+def _at_once(
+    questions: Questions, item_count: int, sales: Sales, scopes: Array, budget: Budget
+) -> Measured:
+    questions.asked["first"], questions.asked["stop"] = scopes["first"], scopes["stop"]
+
+    def work(first: int, stop: int) -> Measured:
+        vertical = Vertical.empty(sales.baskets, scopes["first"], scopes["stop"], item_count)
+        return Measurer(sales, vertical, budget).measure(questions.some(first, stop))
+
+    shares = min(budget.threads, len(scopes) // _LEAST_SHARE + 1)
+    edges = np.linspace(0, len(scopes), shares + 1, dtype=int)
+    return Measured.join(together(budget, *(partial(work, *share) for share in pairwise(edges))))
