@@ -53,7 +53,7 @@ def test_the_summary_counts_the_lines_that_were_mined(report):
         "4,,8,x,2024-06-05,2024-05-01",
     )
     flags = ["--top-k", 2, "--nulls", "skip", "--excluding", "post", "--group-by", "kind"]
-    page = report("mine", "own.csv", *flags, "--period", "Order Date")
+    page = report("mine", "own.csv", *flags)
     assert facts(page) == {
         "Period, by Order Date": "3 Feb 2024 to 9 Mar 2024",
         "Baskets": "2",
@@ -130,6 +130,14 @@ def test_a_pair_is_one_rule(report):
     assert numbered(page) == (["1. Milk", "2. Green tea"],) * 2
     assert {"0%", "100%"} <= set(texts(page))
     assert "100.00%|75.00%" in "|".join(texts(page))
+
+
+@pytest.mark.slow
+def test_several_files_are_not_listed_among_the_flags(report):
+    Path("more.csv").write_text(SALES.read_text().replace("2024", "2025"))
+    page = report("mine", "sales.csv", "more.csv", *COLUMNS, "--date-order", "ymd")
+    assert "From sales.csv and 1 more." in page
+    assert "--date-order ymd" in page and "more.csv" not in page
 
 
 @pytest.mark.slow

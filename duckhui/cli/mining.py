@@ -51,7 +51,7 @@ def run(
     measures: bool,
     period: str | None,
 ) -> None:
-    given = {"table": table, **flags, "time_zone": time_zone, "period": period}
+    given = {"table": table, **flags, "files": None, "time_zone": time_zone, "period": period}
     options, reading = split_flags(flags)
     out.check_destination(output, format_, file)
     is_report = output is not None and output.suffix.lower() == ".html"
