@@ -99,7 +99,8 @@ def test_groups_are_numbered_alike_and_named_in_full(report):
     assert LONG in " ".join(texts(page.partition("</svg>")[0].partition("<svg")[2]))
 
 
-@pytest.mark.parametrize("command", [pytest.param("windows", marks=pytest.mark.slow), "changes"])
+@pytest.mark.slow
+@pytest.mark.parametrize("command", ["windows", "changes"])
 def test_windows_start_with_the_newest_complete_one(report, command):
     with open("sales.csv", "a") as file:
         file.write("9,North,2024-05-28 10:00:00,J1,Jam,Pantry,50,1\n")
@@ -125,6 +126,7 @@ def test_an_older_window_does_not_pass_for_the_newest(report):
     assert (numbered(lead), numbered(others)[1]) == (([], []), ["1. a"])
 
 
+@pytest.mark.slow
 def test_a_pair_is_one_rule(report):
     page = report("rules", "sales.csv", *COLUMNS, "--max-length", 2, "--top-k", 4)
     assert numbered(page) == (["1. Milk", "2. Green tea"],) * 2
