@@ -18,8 +18,15 @@ SELECT scope, rank::BIGINT AS key, rank::BIGINT AS set_id, [rank] AS items, 0::B
 
 -- name: first_occurrences
 -- Their lines.
-SELECT rank::BIGINT AS key, part, basket_id, tu AS bound, units, units AS last_units
-FROM (FROM $basket_items WHERE EXISTS (FROM $first_promising)) JOIN $ranks USING (item_id)
+SELECT rank::BIGINT AS key, part, basket_id, bound, units, units AS last_units FROM $lines WHERE EXISTS (FROM $first_promising)
+
+-- name: twu_lines
+-- The lines as Two-Phase bounds them.
+SELECT rank, part, basket_id, tu AS bound, units FROM $basket_items JOIN $ranks USING (item_id)
+
+-- name: subtree_lines
+-- The lines as THUI-Mine bounds them.
+SELECT rank, part, basket_id, greatest(least(units, 0) + onwards, 0) AS bound, units FROM $with_remaining
 
 -- name: level
 -- What one level hands to the next, as rows of three kinds: its promising sets, their occurrences, and its number of candidates.
@@ -68,9 +75,9 @@ FROM (
 
 -- name: joined_occurrences
 -- A set occurs where the two that it was joined from do.
-SELECT set_id * 4294967296 + later.item AS key, part, (family & 4294967295)::UINTEGER AS basket_id, bound, units + later.last_units AS units, later.last_units
-FROM (SELECT set_id, family, item, part, bound, units FROM $previous WHERE family >= $least_family AND extends AND (FROM $affordable)) AS earlier
-JOIN (SELECT family, item, last_units FROM $previous WHERE family >= $least_family) AS later USING (family)
+SELECT set_id * 4294967296 + later.item AS key, part, (family & 4294967295)::UINTEGER AS basket_id, bound, units + later.last_units AS units, later.last_units $more
+FROM (SELECT set_id, family, item, part, bound, units FROM $earlier WHERE family >= $least_family AND extends AND (FROM $affordable)) AS earlier
+JOIN (SELECT family, item, last_units, bound - units AS remaining FROM $previous WHERE family >= $least_family) AS later USING (family)
 WHERE earlier.item < later.item AND @in_time(set_id, family)
 
 -- name: bounds materialized
@@ -85,20 +92,21 @@ FROM $candidates SEMI JOIN (SELECT scope, low::BIGINT << 32 | high AS key FROM $
 -- Each candidate with each part of its scope.
 SELECT scope, key, part FROM $candidates JOIN $scope_parts USING (scope)
 
--- name: occurrences
+-- name: with_candidates
+-- The level before, as far as candidates start with its sets. After the filter, few do.
+FROM $previous WHERE @opaque(set_id IN (SELECT key >> 32 FROM $candidates))
+
+-- name: occurrences materialized
 -- The occurrences of the candidates. A collision of the hashes only counts a set in vain.
 FROM $joined_occurrences WHERE @opaque(hash(key, part) IN (SELECT hash(key, part) FROM $candidate_parts))
 
--- name: with_remaining
--- THUI-Mine adds to a set's utility the gains of the other candidates of its family: those after it for its subtree
--- utility, and all of them for its local utility. A basket whose best case is a loss counts as none.
+-- name: with_remaining materialized
+-- THUI-Mine's bounds. Local utility adds to a set's utility the gains of the other candidates of its family. Subtree utility
+-- adds no more than what followed its last item on the level before, which saves a sort. A basket whose best case is a loss counts as none.
 SELECT key, part, basket_id, units, last_units,
-    greatest(units - greatest(last_units, 0) + onwards, 0) AS bound, greatest(units - greatest(last_units, 0) + gains, 0) AS local_utility
-FROM (
-    SELECT *, (sum(greatest(last_units, 0)) OVER (PARTITION BY family ORDER BY key DESC ROWS UNBOUNDED PRECEDING))::BIGINT AS onwards,
-        (sum(greatest(last_units, 0)) OVER (PARTITION BY family ORDER BY key DESC ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING))::BIGINT AS gains
-    FROM (SELECT * EXCLUDE (bound), (key >> 32) * 4294967296 + basket_id AS family FROM $occurrences)
-)
+    greatest(units + least(gains - greatest(last_units, 0), remaining), 0) AS bound, greatest(units + gains - greatest(last_units, 0), 0) AS local_utility
+FROM (SELECT *, (key >> 32) * 4294967296 + basket_id AS family FROM $occurrences @seems_large(remaining))
+JOIN (SELECT (key >> 32) * 4294967296 + basket_id AS family, sum(greatest(last_units, 0))::BIGINT AS gains FROM $occurrences GROUP BY family) USING (family)
 
 -- name: counts materialized
 -- Each candidate's sums, once for each partition.

@@ -17,10 +17,10 @@ FROM $basket_items WHERE @opaque((part::BIGINT << 31 | item_id) IN (SELECT part:
 -- One order of the items for all scopes: by rising TWU over mean utility. Rare items have few baskets, and dear ones leave little after them.
 SELECT item_id, (row_number() OVER (ORDER BY sum(twu) * (sum(support) / greatest(sum(units), 1)) ASC, item_id ASC))::UINTEGER AS rank FROM $singles GROUP BY item_id
 
--- name: with_remaining
+-- name: with_remaining materialized
 -- Each line with the gains of its basket from its item on, in that order.
-SELECT * EXCLUDE (rank), (sum(greatest(units, 0)) OVER (PARTITION BY basket_id ORDER BY rank DESC ROWS UNBOUNDED PRECEDING))::BIGINT AS onwards
-FROM (FROM $promising @seems_large(units)) JOIN $ranks USING (item_id)
+SELECT part, basket_id, item_id, rank, units, (sum(greatest(units, 0)) OVER (PARTITION BY basket_id ORDER BY rank DESC ROWS UNBOUNDED PRECEDING))::BIGINT AS onwards
+FROM (FROM $promising WHERE $can_pair @seems_large(units)) JOIN $ranks USING (item_id)
 
 -- name: sizes materialized
 -- One row: the numbers of lines and of pairs in the baskets, and the most lines in one.
@@ -42,12 +42,35 @@ FROM $pairable AS low JOIN $pairable AS high USING (basket_id)
 WHERE low.item_id < high.item_id AND @in_time(basket_id) GROUP BY ALL
 
 -- name: are_many materialized
--- One row: do so many pairs enter the filter that the scan reduction is not worth trying?
-SELECT count(*) > $few FROM (SELECT DISTINCT low, high FROM $pair_twus WHERE twu >= (SELECT min(quota) FROM $quotas))
+-- One row: do the baskets hold so many pairs that the filter needs a tighter bound than TWU?
+SELECT coalesce(pairs > $few, false) FROM $sizes
 
--- name: pair_bounds
--- Then the filter runs on a tighter bound than TWU: the local utility, which leaves out the items before the pair's first.
-SELECT part, low, high, if((FROM $are_many), local_utility, twu) AS twu FROM $pair_twus
+-- name: leading materialized
+-- The items that a result may start with, in the parts of the scopes where their subtree utility reaches the threshold.
+SELECT DISTINCT part, item_id FROM (
+    SELECT scope, item_id
+    FROM (SELECT part, item_id, sum(onwards) AS onwards FROM $with_remaining WHERE $are_many GROUP BY part, item_id)
+    JOIN $scope_parts USING (part) JOIN $scopes USING (scope)
+    GROUP BY scope, item_id, min_units HAVING sum(onwards) >= min_units
+)
+JOIN $scope_parts USING (scope)
+
+-- name: leading_lines materialized
+-- Their lines. In this order, the sums of a pair are made close together.
+SELECT part, basket_id, item_id, rank, onwards FROM $with_remaining
+WHERE @opaque((part::BIGINT << 31 | item_id) IN (SELECT part::BIGINT << 31 | item_id FROM $leading))
+ORDER BY part::BIGINT << 31 | item_id ASC
+
+-- name: local_utilities
+-- The tighter bound, once for each partition: the gains of a pair's baskets from its first item on. That item is `low`.
+SELECT part, low.item_id AS low, high.item_id AS high, sum(onwards)::BIGINT AS twu
+FROM (FROM $leading_lines @seems_large(onwards)) AS low
+JOIN (SELECT basket_id, item_id, rank FROM $with_remaining WHERE EXISTS (FROM $leading)) AS high USING (basket_id)
+WHERE low.rank < high.rank AND @in_time(basket_id) GROUP BY ALL
+
+-- name: pair_bounds materialized
+-- What the filter runs on. One of the two is empty.
+FROM $pair_twus UNION ALL FROM $local_utilities
 
 -- name: ordinals materialized
 -- The parts, numbered without gaps.

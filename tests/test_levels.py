@@ -10,15 +10,19 @@ import duckhui
 from duckhui.plan import thui
 from duckhui.store.stream import thui as stream_thui
 
-# Level by level from local utility, level by level from TWU unless the pairs join into little, and
-# the scan reduction.
-FEW = [0, 36, 10**6]
+# Level by level from local utility, level by level from TWU, and the scan reduction.
+FEW = [(0, 0), (10**6, 0), (10**6, 10**6)]
 OPTIONS = [
     {"min_utility": 60},
     {"min_share": 0.35, "min_support": 2},
     {"min_utility": 40, "max_length": 3},
     {"min_utility": 45, "min_length": 2, "containing": ["c"]},
 ]
+
+
+def force(monkeypatch, pairs, candidates):
+    monkeypatch.setattr(thui, "FEW_PAIRS", pairs)
+    monkeypatch.setattr(thui, "FEW_CANDIDATES", candidates)
 
 
 def sales(seed):
@@ -39,7 +43,7 @@ def test_windows(con, monkeypatch, seed):
     expected = sorted(naive.mine_windows(naive.count_windows(lines, 3, 9), **options))
     assert max(len(row[3]) for row in expected) >= 3
     for few in FEW:
-        monkeypatch.setattr(thui, "FEW_CANDIDATES", few)
+        force(monkeypatch, *few)
         rows = duckhui.windows("sales", con=con, slide=3, width=9, algorithm="thui", **options)
         assert sorted((*row[:3], tuple(row[3]), *row[4:6]) for row in rows.fetchall()) == expected
 
@@ -48,7 +52,7 @@ def test_levels_count_fewer_candidates_than_the_scan_reduction(con, monkeypatch)
     shop.load(con, sales(0))
     counts = []
     for few in FEW:
-        monkeypatch.setattr(thui, "FEW_CANDIDATES", few)
+        force(monkeypatch, *few)
         result = duckhui.candidates("sales", con=con, slide=3, width=9, min_utility=60)
         counts += result.aggregate("sum(generated), sum(kept)").fetchall()
     generated, kept = zip(*counts, strict=True)
@@ -59,7 +63,7 @@ def test_levels_count_fewer_candidates_than_the_scan_reduction(con, monkeypatch)
 def test_a_stream_goes_from_one_way_to_the_other(con, monkeypatch):
     lines, options = sales(1), {"slide": 3, "width": 9, "min_utility": 50}
     shop.load(con, [line for line in lines if line[0] < 21])
-    monkeypatch.setattr(thui, "FEW_CANDIDATES", 0)
+    force(monkeypatch, 0, 0)
     duckhui.create_stream("s", "sales", con=con, algorithm="thui", **options)
     for first, few in ((21, 0), (24, 10**6), (27, 0)):
         monkeypatch.setattr(stream_thui, "FEW_CANDIDATES", few)

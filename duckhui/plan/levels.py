@@ -32,6 +32,7 @@ class Levels(NamedTuple):
 class _Remaining(NamedTuple):
     """What THUI-Mine adds to the counting."""
 
+    with_remaining: Step
     ranked_pairs: Step
     quotas: Quotas
 
@@ -42,12 +43,17 @@ def by_twu(context: PlanContext, scopes: Scopes, first: FirstLevel, can_pair: Pa
 
 
 def by_remaining_utility(
-    context: PlanContext, scopes: Scopes, first: FirstLevel, pairs: Step, quotas: Quotas
+    context: PlanContext,
+    scopes: Scopes,
+    first: FirstLevel,
+    lines: Step,
+    pairs: Step,
+    quotas: Quotas,
 ) -> Levels:
     """Of the itemsets whose item of lowest rank makes one of `pairs` with each of the others."""
     pairs = step("levels.ranked_pairs", *first, pairs=pairs)
     singles = step("levels.paired_singles", pairs)
-    return _levels(context, scopes, first, singles, _Remaining(pairs, quotas))
+    return _levels(context, scopes, first, singles, _Remaining(lines, pairs, quotas))
 
 
 def _levels(
@@ -57,7 +63,8 @@ def _levels(
         return context.step(f"levels.{name}", *scopes, *inputs, **first._asdict(), **slots)
 
     promising = stage("first_promising", first=singles)
-    occurrences = stage("first_occurrences", promising)
+    lines = stage("subtree_lines", thui.with_remaining) if thui else stage("twu_lines")
+    occurrences = stage("first_occurrences", promising, lines=lines)
     level = stage("level", promising=promising, occurrences=occurrences, tally="")
 
     previous = stage("previous")
@@ -66,18 +73,24 @@ def _levels(
     affordable = stage("affordable", previous, message=limit_error(TOO_MANY_CANDIDATES), **limit)
     call = stage("extended", prefixes, least_length=2 if thui else 1, is_apriori=not thui)
     candidates = answer("candidates", call).materialized_if(True)
+
+    def joined(earlier: Step, least_family: int = 0, more: str = "") -> Step:
+        slots: dict[str, Part] = {"earlier": earlier, "least_family": least_family, "more": more}
+        return stage("joined_occurrences", previous, affordable, **slots)
+
     if thui:
-        beyond_pairs = stage("joined_occurrences", previous, affordable, least_family=2**32)
-        reached = survivors(context, thui.quotas, stage("bounds", beyond_pairs), confirms="true")
+        bounds = stage("bounds", joined(previous, least_family=2**32))
+        reached = survivors(context, thui.quotas, bounds, confirms="true")
         candidates = stage("within_reach", candidates, reached)
         candidates = stage("with_pairs", thui.ranked_pairs, prefixes, candidates=candidates)
 
     parts = stage("candidate_parts", candidates=candidates)
-    joined = stage("joined_occurrences", previous, affordable, least_family=0)
-    occurrences = stage("occurrences", joined, parts)
     if thui:
+        earlier = stage("with_candidates", previous, candidates=candidates)
+        occurrences = stage("occurrences", joined(earlier, more=", remaining"), parts)
         occurrences = stage("with_remaining", occurrences)
-    occurrences = occurrences.materialized_if(True)
+    else:
+        occurrences = stage("occurrences", joined(previous), parts)
     counts = stage("counts", occurrences=occurrences, local="local_utility" if thui else "bound")
     totals = stage("totals", parts, counts, min_count="min_count" if thui else 1)
     promising = stage("promising", totals, prefixes, max_length=context.request.lengths[1])

@@ -20,6 +20,7 @@ from duckhui.runtime.budget import TOO_MANY_CANDIDATES
 ALGORITHMS = ("thui", "two_phase")
 LOOKUP_LIMIT = counting.LookupLimit(500_000_000, 20, TOO_MANY_CANDIDATES)
 FEW_CANDIDATES = 2_000  # Up to these, the scan reduction is the faster of two exact ways.
+FEW_PAIRS = 1_000_000  # in all baskets. Beyond these, their TWU costs too much to count.
 _MOST_PAIRS = 100_000_000  # besides 50 for each line
 
 
@@ -75,14 +76,15 @@ def _count(
         longer = levels.by_twu(context, scopes, first, _can_pair(context, first.sizes))
     else:
         quotas = quotas_of(scopes)
-        pairs, are_many = _candidate_pairs(context, first, quotas)
+        remaining = step("thui.with_remaining", *first, can_pair=_can_pair(context, first.sizes))
+        pairs, are_many = _candidate_pairs(context, scopes, first, remaining, quotas)
         few = scan_reduction(context, pairs.where("NOT ", are_many), FEW_CANDIDATES)
         candidates = counting.candidates_of(few, scopes.scope_parts)
         lines = counting.of_sets(first.basket_items, candidates.sets)
         counted.append(counting.totals(context, lines, candidates, LOOKUP_LIMIT))
         generated.append(step("thui.generated", candidates=few))
         rest = confirmed(scopes, pairs).where("NOT EXISTS (FROM ", few, ")")
-        longer = levels.by_remaining_utility(context, scopes, first, rest, quotas)
+        longer = levels.by_remaining_utility(context, scopes, first, remaining, rest, quotas)
     return [*counted, longer.counted], [*generated, longer.generated]
 
 
@@ -94,13 +96,17 @@ def _first_level(scopes: Scopes, items: Items) -> FirstLevel:
     return FirstLevel(singles, step("thui.ranks", singles), promising, sizes)
 
 
-def _candidate_pairs(context: PlanContext, first: FirstLevel, quotas: Quotas) -> tuple[Step, Part]:
-    """The filter's survivors, and a condition: they are many, and were filtered by local utility."""
-    local_utility = ", sum(greatest(low.onwards, high.onwards))::BIGINT AS local_utility"
-    twus = pair_twus(context, step("thui.with_remaining", *first), first.sizes, local_utility)
-    are_many = step("thui.are_many", twus, *quotas, few=FEW_CANDIDATES)
-    bounds, confirms = step("thui.pair_bounds", twus, are_many), sql("(FROM ", are_many, ")")
-    return cumulative_filter(context, first.singles, quotas, bounds, confirms), confirms
+def _candidate_pairs(
+    context: PlanContext, scopes: Scopes, first: FirstLevel, lines: Step, quotas: Quotas
+) -> tuple[Step, Part]:
+    """The filter's survivors, and a condition: they were filtered by local utility."""
+    are_many = sql("(FROM ", step("thui.are_many", first.sizes, few=FEW_PAIRS), ")")
+    twus = pair_twus(context, first.basket_items.where("NOT ", are_many), first.sizes)
+    leading = step("thui.leading", *scopes, lines, are_many=are_many)
+    lows = step("thui.leading_lines", lines, leading)
+    local = context.step("thui.local_utilities", lines, leading, lows)
+    bounds = step("thui.pair_bounds", twus, local)
+    return cumulative_filter(context, first.singles, quotas, bounds, are_many), are_many
 
 
 def _can_pair(context: PlanContext, sizes: Step) -> Part:
