@@ -1,5 +1,6 @@
 """The Python functions. Their keywords are the options in `request.py`."""
 
+import importlib.util
 import inspect
 import os
 from collections.abc import Callable, Sequence
@@ -21,6 +22,7 @@ from duckhui.store.publish import publish_stream
 
 Call = TypeVar("Call", bound=Callable[..., Any])
 Connection = DuckDBPyConnection | None
+Folder = str | PathLike[str] | None
 
 
 def _with_options_of(function: str) -> Callable[[Call], Call]:
@@ -42,6 +44,20 @@ def _with_options_of(function: str) -> Callable[[Call], Call]:
     return describe
 
 
+def _run_anywhere(
+    function: str, con: Connection, arguments: dict[str, Any], cluster: Any, scratch: Folder
+) -> DuckDBPyRelation:
+    if cluster is None:
+        if scratch is not None:
+            raise OptionError("scratch is for a cluster. Here, DuckDB's temp_directory is used.")
+        return calls.run(function, con, arguments)
+    if not importlib.util.find_spec("distributed"):
+        raise OptionError("A cluster needs Dask: pip install 'duckhui[dask]'.")
+    from duckhui.cluster.calls import run
+
+    return run(function, con, arguments, cluster, scratch and fspath(scratch))
+
+
 @_with_options_of("hui_bundles")
 def bundles(source: Any, *, con: Connection = None, **options: Any) -> DuckDBPyRelation:
     """The bundles that earn the most beyond chance, best first. It needs no threshold.
@@ -52,13 +68,23 @@ def bundles(source: Any, *, con: Connection = None, **options: Any) -> DuckDBPyR
 
 
 @_with_options_of("hui_mine")
-def mine(source: Any, *, con: Connection = None, **options: Any) -> DuckDBPyRelation:
+def mine(
+    source: Any,
+    *,
+    con: Connection = None,
+    cluster: Any = None,
+    scratch: Folder = None,
+    **options: Any,
+) -> DuckDBPyRelation:
     """The itemsets that earn the most: itemset, utility, support, share.
 
     `source` has one row for each line of a basket. It is a table's name, a path, a query in
     parentheses, a pandas or Polars frame, an Arrow table or a DuckDB relation.
+
+    With `cluster`, a Dask Client or a scheduler's address, the workers mine a glob of Parquet files.
+    `scratch` is a folder that they all share.
     """
-    return calls.run("hui_mine", con, {"source": source, **options})
+    return _run_anywhere("hui_mine", con, {"source": source, **options}, cluster, scratch)
 
 
 @_with_options_of("hui_score")
@@ -87,9 +113,16 @@ def rules(source: Any, *, con: Connection = None, **options: Any) -> DuckDBPyRel
 
 
 @_with_options_of("hui_windows")
-def windows(source: Any, *, con: Connection = None, **options: Any) -> DuckDBPyRelation:
+def windows(
+    source: Any,
+    *,
+    con: Connection = None,
+    cluster: Any = None,
+    scratch: Folder = None,
+    **options: Any,
+) -> DuckDBPyRelation:
     """The itemsets of each sliding window: window_start, window_end, complete, then as `mine`."""
-    return calls.run("hui_windows", con, {"source": source, **options})
+    return _run_anywhere("hui_windows", con, {"source": source, **options}, cluster, scratch)
 
 
 @_with_options_of("hui_changes")

@@ -14,11 +14,14 @@ FROM ($query) WHERE $conditions
 -- The items that a text joins, without the spaces around them.
 list_filter(list_transform(string_split($text::VARCHAR, $separator), lambda _hui_cell: $tidy), lambda _hui_cell: _hui_cell IS NOT NULL)
 
+-- name: label_uses
+-- How often each item has each label.
+SELECT item, $label::VARCHAR AS label, count(*) AS uses FROM $rows GROUP BY ALL
+
 -- name: catalogue materialized
 -- Every item of the source with its most frequent label. Of equally frequent ones, the first in order.
 SELECT item, arg_min(label, (-uses, label)) FILTER (label IS NOT NULL) AS label
-FROM (SELECT item, $label::VARCHAR AS label, count(*) AS uses FROM $rows GROUP BY ALL)
-GROUP BY item
+FROM $label_uses GROUP BY item
 
 -- name: named_items
 -- For each name, the item that equals it or else the items with that label, or one NULL.
@@ -38,13 +41,15 @@ WHERE CASE WHEN $is_ambiguous THEN error(concat($message, '''', name, ''', which
 -- The rows of the items that are not excluded.
 FROM $rows WHERE NOT $is_excluded
 
+-- name: counts
+-- One row: what the checks and the scale need to know of the rows.
+SELECT count(*) AS source_lines, count(basket) AS baskets, count(item) AS items, count(utility) AS utilities,
+    sum(abs(utility::DOUBLE)) AS magnitude, $largest AS largest, $key_bytes AS key_bytes
+FROM $rows
+
 -- name: profile
 -- One row, or an error if the rows cannot be mined exactly. All utilities together must stay under 2^62, about 4.61e18.
-FROM (
-    SELECT count(*) AS source_lines, count(basket) AS baskets, count(item) AS items, count(utility) AS utilities,
-        sum(abs(utility::DOUBLE)) AS magnitude, $largest AS largest, $key_bytes AS key_bytes
-    FROM $rows
-)
+FROM $counts
 WHERE CASE WHEN least(baskets, items, utilities) < source_lines OR magnitude > 4.61e18 / $factor
     THEN error('[HUI-DATA] ' || _hui_refusal($roles, source_lines, baskets, items, utilities, largest)) ELSE true END
 
@@ -52,15 +57,17 @@ WHERE CASE WHEN least(baskets, items, utilities) < source_lines OR magnitude > 4
 -- One row: the decimals are those of the type.
 SELECT $decimals AS decimals, $factor AS factor, source_lines, key_bytes FROM $profile
 
+-- name: decimals_in_use
+-- A query for the fewest decimals that hold every utility.
+SELECT coalesce(max(length(rtrim(split_part($text, '.', 2), '0'))), 0)
+FROM (SELECT DISTINCT utility FROM $rows WHERE utility <> 0 AND isfinite(utility::DOUBLE))
+
 -- name: scale materialized
 -- One row: the decimals that make the utilities integers.
 SELECT least(needed, fitting)::INTEGER AS decimals, pow(10, decimals) AS factor, source_lines, key_bytes
 FROM (
     SELECT source_lines, key_bytes,
-        greatest((
-            SELECT coalesce(max(length(rtrim(split_part($text, '.', 2), '0'))), 0)
-            FROM (SELECT DISTINCT utility FROM $rows WHERE utility <> 0 AND isfinite(utility::DOUBLE))
-        ), $least_decimals) AS needed,
+        greatest(($decimals_in_use), $least_decimals) AS needed,
         CASE WHEN magnitude BETWEEN 1e-280 AND 1e300 THEN floor(log10(4.61e18 / magnitude)) ELSE 300 END AS fitting
     FROM $profile
 )

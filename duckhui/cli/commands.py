@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 import duckhui
-from duckhui.cli.flags import StrictCommand, with_flags
+from duckhui.cli.flags import OF_CLUSTER, StrictCommand, with_flags
 from duckhui.request import FUNCTIONS, OPTIONS
 
 app = typer.Typer(
@@ -94,7 +94,9 @@ def _add_mining_command(name: str, summary: str, example: str) -> None:
         help=f"{summary}\n\n{default}",
         epilog=f"Example: duckhui {name} {example}",
     )
-    @with_flags(FUNCTIONS[f"hui_{name}"].keywords)
+    @with_flags(
+        [*FUNCTIONS[f"hui_{name}"].keywords, *(OF_CLUSTER if name in ("mine", "windows") else ())]
+    )
     def command(
         files: Annotated[list[str], typer.Argument(metavar="FILE...", help=_FILE)],
         table: Table = None,
@@ -106,9 +108,15 @@ def _add_mining_command(name: str, summary: str, example: str) -> None:
         period: Period = None,
         **flags: Any,
     ) -> None:
-        from duckhui.cli.mining import run
+        from duckhui.cli.mining import run, run_on_cluster
 
         file = files[0]
+        if any(flags.get(each) for each in OF_CLUSTER):
+            if len(files) > 1 or table or ids or measures or period:
+                raise typer.BadParameter(
+                    "--cluster takes one file or a glob in quotes, and no --table, --ids, --measures or --period."
+                )
+            return run_on_cluster(name, file, output, format_, time_zone, flags)
         if len(files) > 1:
             _check_several(files, output)
             file, flags["files"] = f"{file} and {len(files) - 1} more", files

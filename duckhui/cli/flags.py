@@ -22,6 +22,10 @@ _COLUMNS = (
     *("basket", "item", "items", "separator", "utility"),
     *("label", "nulls", "group_by", "ts", "customer"),
 )
+OF_CLUSTER = {
+    "cluster": "The address of a Dask scheduler, whose workers read and mine FILE, which is Parquet.",
+    "scratch": "A folder that all those workers share.",
+}
 
 
 class StrictCommand(TyperCommand):
@@ -49,7 +53,9 @@ def _number(text: str) -> Decimal:
 
 def _parameter(name: str) -> inspect.Parameter:
     type_: Any = str
-    if name in HELP:
+    if name in OF_CLUSTER:
+        option = typer.Option(flag(name), help=OF_CLUSTER[name], rich_help_panel="On a cluster")
+    elif name in HELP:
         type_ = int if name == "header_row" else str
         option = typer.Option(flag(name), help=HELP[name], rich_help_panel="Reading the file")
     else:

@@ -13,7 +13,7 @@ import duckhui
 from duckhui.cli import hints
 from duckhui.cli import output as out
 from duckhui.cli.flags import as_flags
-from duckhui.cli.mined import Mined
+from duckhui.cli.mined import MOST_ROWS_SHOWN, Mined
 from duckhui.cli.period import find_period
 from duckhui.cli.sources import opened_sales, split_flags
 from duckhui.engine.quoting import identifier, literal
@@ -97,6 +97,30 @@ def run(
             out.write(rows, output, format_)
         else:
             _print(mined, ids)
+
+
+def run_on_cluster(
+    command: str, file: str, output: Path | None, format_: str | None, time_zone: str | None,
+    flags: dict[str, Any],
+) -> None:  # fmt: skip
+    """Without all that would read the lines here: a report, scores, and roles from the header."""
+    options, _ = split_flags(flags)
+    out.check_destination(output, format_, file)
+    if output and output.suffix.lower() == ".html":
+        raise OptionError("A report reads every line here: with --cluster, write another format.")
+    if defaults := _defaults(options):
+        print(f"No threshold given, so using: {as_flags(defaults)}", file=sys.stderr)
+    with out.opened(":memory:") as con:
+        if time_zone:
+            con.execute(f"SET TimeZone = {literal(time_zone)}")
+        result = getattr(duckhui, command)(file, con=con, **options, **defaults)
+        groups = result.columns[: len(set(options.get("group_by", ())))]
+        result = result.order(_best_first(groups + ["window_start"] * (command == "windows")))
+        if output or format_:
+            return out.write(result, output, format_)
+        records = tables.records_of(result.limit(MOST_ROWS_SHOWN))
+        note = out.shortened(len(records), out.count(result))
+        out.print_table(tables.tabulate(result.columns, records, groups), note)
 
 
 def _print(mined: Mined, ids: bool) -> None:

@@ -40,11 +40,11 @@ def held_rows(con: DuckDBPyConnection, query: str) -> DuckDBPyRelation:
     relation: Any = con.sql(query)
     if hasattr(DuckDBPyRelation, "materialize"):  # DuckDB 2
         return relation.materialize()  # type: ignore[no-any-return]
-    table, columns = _through_arrow(relation)
+    table, columns = through_arrow(relation)
     return con.from_arrow(table).project(columns)
 
 
-def _through_arrow(relation: DuckDBPyRelation) -> tuple[Any, str]:
+def through_arrow(relation: DuckDBPyRelation) -> tuple[Any, str]:
     """A table, and a select list that undoes the trip.
 
     Arrow lacks some types, collations and repeated names.
@@ -137,7 +137,7 @@ def as_view(
     columns = ""
     if isinstance(frame, DuckDBPyRelation) and is_own:
         # It may be of any connection, so it crosses as Arrow.
-        frame, columns = _through_arrow(frame)
+        frame, columns = through_arrow(frame)
     elif isinstance(frame, list | tuple):
         from duckhui.files import lists  # Imports Arrow, as connecting need not.
 

@@ -106,7 +106,7 @@ def collect(runner: Runner, edges: Array, parts: Iterable[Gathered]) -> Spilled:
     return Spilled(runner, runs, edges, sums[0], sums[1], longest)
 
 
-Prepare = Callable[[pa.RecordBatch], pa.RecordBatch]
+Prepare = Callable[[pa.RecordBatch, Budget], pa.RecordBatch]
 
 
 def gather_buckets(
@@ -119,12 +119,14 @@ def gather_buckets(
 
 
 def _gather(
-    bucket: Selection, area: Area, edges: Array, item_keys: Array, prepare: Prepare, _: Budget
+    bucket: Selection, area: Area, edges: Array, item_keys: Array, prepare: Prepare, budget: Budget
 ) -> Gathered | None:
     if not (slices := list(bucket.slices())):
         return None
-    lines = prepare(one_batch(slices))
+    lines = prepare(one_batch(slices), budget)
     del slices
+    if not len(lines):  # None of its baskets has a time.
+        return None
     runs, items = find_runs(lines.column("basket")), number_items(to_numpy(lines.column("item")))
     numbers = numbers_of(item_keys, items.keys).astype(np.uint32)
     units = to_numpy(lines.column("units"))

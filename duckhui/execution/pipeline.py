@@ -8,6 +8,7 @@ from functools import partial
 
 import numpy as np
 
+from duckhui.errors import LimitError
 from duckhui.execution import partition, tasks
 from duckhui.execution.counting import PieceCounter
 from duckhui.execution.lines import Spilled
@@ -32,6 +33,8 @@ _WAVE = 2  # lines shuffled at once, for each line of the baskets
 
 
 def mine_spilled(spilled: Spilled, scopes: Array, search: Search) -> Itemsets:
+    if (scopes["basket_count"] >= 2**32).any():
+        raise LimitError("Up to 4 billion baskets can be mined together: take a part of the data.")
     parts, rows, items = [], 0, 0
     for found in _of_each_scope(spilled, scopes, search):
         parts.append(found)
@@ -140,7 +143,7 @@ class Pipeline:
             merger.add(self._required_alone(search, sums, ranking, merger))
         thresholds = merger.min_utility, self._min_support
         partitioner = Partitioner(runner, baskets, ranking, *thresholds, self._pairs)
-        capacity = runner.capacity // runner.searches
+        capacity = runner.range_lines
         for wave in _waves(partitioner.cut(capacity), _WAVE * int(self._sums[:, LINES].sum())):
             with runner.scratch.area() as area:
                 shuffled = partitioner.shuffle(wave, area)

@@ -15,8 +15,9 @@ Value = TypeVar("Value")
 Task = Callable[[Budget], Value]  # It can be pickled, and running it twice changes nothing.
 
 _SECONDS_BETWEEN_LOOKS = 0.05
-_LARGEST_PIECE = 4_000_000  # lines. Larger ones are no faster.
+LARGEST_PIECE = 4_000_000  # lines. Larger ones are no faster.
 _HELD_IN_MEMORY = 16  # parts of memory_limit, of which the runs may take one
+_MOST_HELD = 2**28  # bytes. Beyond that, the system's cache of files does as well.
 
 
 class Runner(NamedTuple):
@@ -24,6 +25,7 @@ class Runner(NamedTuple):
     width: int  # tasks at once
     searches: int  # of which so many may be searches, each with all the threads that its budget has
     capacity: int  # lines in a search that runs alone
+    range_lines: int  # in one that runs beside others
     piece_lines: int  # in any other task
     scratch: Scratch
     budget: Budget  # the job's
@@ -72,8 +74,9 @@ def on_threads(budget: Budget, temp_directory: str) -> Iterator[Runner]:
             threads,
             min(threads, 2),  # One loads its baskets while the other has the cores.
             capacity,
-            max(min(capacity // threads, _LARGEST_PIECE), 1),
-            LocalScratch(temp_directory, budget.memory // _HELD_IN_MEMORY),
+            capacity // min(threads, 2),
+            max(min(capacity // threads, LARGEST_PIECE), 1),
+            LocalScratch(temp_directory, min(budget.memory // _HELD_IN_MEMORY, _MOST_HELD)),
             budget,
             partial(model.for_part, threads),
         )

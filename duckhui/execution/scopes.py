@@ -29,7 +29,7 @@ def scopes_that_fit(
     def tasks() -> Iterator[Callable[[Budget], tuple[Array, Value]]]:
         done = 0
         while done < len(places):
-            room = starts[done] + runner.capacity // runner.searches
+            room = starts[done] + runner.range_lines
             stop = max(int(np.searchsorted(ends, room, side="right")), done + 1)
             own = places[done:stop]
             baskets = Selection(spilled.runs, int(firsts[done]), int(scopes["stop"][own].max()))
@@ -62,5 +62,5 @@ def large_scopes(spilled: Spilled, scopes: Array) -> Iterator[tuple[Array, Selec
 
 
 def _fit(spilled: Spilled, scopes: Array) -> Array:
-    room = spilled.runner.capacity // spilled.runner.searches
+    room = spilled.runner.range_lines
     return spilled.lines_until(scopes["stop"]) - spilled.lines_until(scopes["first"]) <= room

@@ -10,7 +10,7 @@ from duckhui.engine.binders import first_row
 from duckhui.engine.jobs import read_job
 from duckhui.engine.udfs.found import found_rows
 from duckhui.engine.udfs.sales import read_scopes
-from duckhui.errors import LimitError, StoreError
+from duckhui.errors import StoreError
 from duckhui.execution.lines import Gathered, collect, edges_of
 from duckhui.execution.pipeline import mine_spilled
 from duckhui.execution.runner import on_threads
@@ -33,8 +33,7 @@ def search_index(
     started: pa.ChunkedArray,
 ) -> pa.Array:
     job, (_, scopes) = read_job(job_text, started), read_scopes(scope)
-    if (basket_count := int(scopes["stop"][0])) >= 2**32:
-        raise LimitError("An index can be mined up to 4 billion baskets: index a part of the data.")
+    basket_count = int(scopes["basket_count"][0])
     scopes["stop"] = 1  # Every basket has the key 0.
     with (
         job.budget,

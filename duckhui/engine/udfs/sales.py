@@ -22,6 +22,7 @@ from duckhui.mining.helpers import Array
 from duckhui.mining.numbering import number_keys
 from duckhui.mining.pool import together
 from duckhui.runtime import interrupts
+from duckhui.runtime.budget import Budget
 
 
 class Received(NamedTuple):
@@ -112,7 +113,7 @@ class _Spill:
         return Received(spilled, keys, scopes)
 
 
-def _with_places(are_numbered: bool, lines: pa.RecordBatch) -> pa.RecordBatch:
+def _with_places(are_numbered: bool, lines: pa.RecordBatch, _: Budget) -> pa.RecordBatch:
     return lines.append_column("place", lines.column("basket")) if are_numbered else lines
 
 

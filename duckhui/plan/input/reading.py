@@ -13,7 +13,7 @@ from duckhui.plan.input.naming import Naming
 from duckhui.plan.input.refusals import too_wide
 from duckhui.plan.input.roles import check_items, resolve_roles
 from duckhui.plan.input.units import Units
-from duckhui.plan.steps import Step, sql, step
+from duckhui.plan.steps import Sql, Step, load, sql, step
 from duckhui.request import Request
 
 _LINE = ("basket", "item", "utility")
@@ -93,23 +93,34 @@ def _rows(request: Request, query: str, clock: Clock, roles: dict[str, Expressio
 
 
 def _catalogue(request: Request, rows: Step) -> Step:
-    return step("input.catalogue", rows=rows, label="label" if request.label else "NULL")
+    uses = step("input.label_uses", rows=rows, label="label" if request.label else "NULL")
+    return step("input.catalogue", uses)
 
 
 def _scale(
     request: Request, units: Units, rows: Step, least_decimals: int, key_bytes: str = "0"
 ) -> Step:
-    roles = [f"{role} ({request.roles[role]})" for role in _LINE]
+    return scale_of(request, units, *facts_of(units, rows, key_bytes), least_decimals)
+
+
+def facts_of(units: Units, rows: Step, key_bytes: str = "0") -> tuple[Step, Sql]:
+    """What the scale goes by: the counts, and the decimals in use."""
     largest = "max(abs(utility))" if units.is_float else "0"
+    counts = step("input.counts", rows=rows, largest=largest, key_bytes=key_bytes)
+    return counts, load("input.decimals_in_use", rows=rows, text=units.as_text)
+
+
+def scale_of(
+    request: Request, units: Units, counts: Step, decimals_in_use: Sql, least_decimals: int = 0
+) -> Step:
+    roles = [f"{role} ({request.roles[role]})" for role in _LINE]
     names, factor = literal(json.dumps(roles)), 10 ** (units.known_decimals or 0)
-    profile = step(
-        "input.profile", rows=rows, roles=names, largest=largest, key_bytes=key_bytes, factor=factor
-    )
+    profile = step("input.profile", counts=counts, roles=names, factor=factor)
     if units.known_decimals is not None:
         return step("input.known_scale", profile, decimals=units.known_decimals, factor=factor)
     message = literal(coded(DataError, too_wide(roles[-1])))
-    slots = {"text": units.as_text, "may_round": units.is_float, "too_wide": message}
-    return step("input.scale", profile, rows=rows, least_decimals=least_decimals, **slots)
+    slots = {"decimals_in_use": decimals_in_use, "may_round": units.is_float, "too_wide": message}
+    return step("input.scale", profile, least_decimals=least_decimals, **slots)
 
 
 def _find_collations(
