@@ -47,6 +47,10 @@ def statements():
     for limit in ("1GB", "32MB"):
         yield f"SET memory_limit = '{limit}'"
         yield from (f"FROM hui_mine_index('stored', {options})" for options in OPTIONS)
+    yield from (f"FROM hui_mine('large', {options})" for options in OPTIONS)
+    yield "SET memory_limit = '80MB'"
+    yield "FROM hui_bundles('large', customer := 'basket // 9', min_adjusted_lift := 1)"
+    yield "FROM hui_rules('large', top_k := 5, min_confidence := 0.1)"
 
 
 def signatures():

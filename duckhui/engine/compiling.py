@@ -5,10 +5,10 @@ from tempfile import TemporaryDirectory
 
 from duckhui.engine.registry import connect
 
-# Many baskets are the same, so that an index can be mined in less memory than its lines take.
+# Many baskets are the same, and they are more than that memory holds, so that their trees are merged.
 _LINES = """
     CREATE TABLE many AS
-    SELECT i // 3 AS basket, (i % 7)::INTEGER AS item, 1 + i % 5 AS utility FROM range(150_000) t(i);
+    SELECT i // 3 AS basket, (i % 7)::INTEGER AS item, 1 + i % 5 AS utility FROM range(200_000) t(i);
     CREATE TABLE few AS FROM many LIMIT 30
 """
 _LITTLE_MEMORY = "16MB"
@@ -35,6 +35,5 @@ def _statements() -> Iterator[str]:
     yield f"FROM hui_bundles('{dense}', min_support := 1)"
     yield "FROM hui_score('few', '(SELECT [1, 2] AS itemset)')"
     yield "FROM hui_windows('few', slide := 1, width := 2, min_utility := 1, algorithm := 'thui')"
-    yield "CALL hui_create_index('stored', 'many')"
-    mine_index = "FROM hui_mine_index('stored', min_utility := 1, min_bond := 0.01)"
-    yield from (mine_index, f"SET memory_limit = '{_LITTLE_MEMORY}'", mine_index)
+    yield f"SET memory_limit = '{_LITTLE_MEMORY}'"
+    yield "FROM hui_mine('many', min_utility := 1, min_bond := 0.01)"
