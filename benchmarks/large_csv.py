@@ -28,8 +28,10 @@ EXPORT = """
 
 def write_csv(folder: str, millions: float) -> Path:
     lines, path = Path(folder, "lines.parquet"), Path(folder, "sales.csv")
-    generate(lines, baskets=int(millions * 100_500), items=10_000)
-    duckdb.sql(f"{EXPORT} FROM {literal(str(lines))}").write_csv(str(path))
+    with duckdb.connect() as con:
+        con.execute("SET enable_progress_bar = false")
+        generate(lines, baskets=int(millions * 100_500), items=10_000, con=con)
+        con.sql(f"{EXPORT} FROM {literal(str(lines))}").write_csv(str(path))
     return path
 
 

@@ -22,13 +22,13 @@ WHERE is_filled AND file_row_number > header_at
 
 -- name: tidy
 -- A cell without what no one sees: spaces around it, kinds of space or line end, Unicode forms.
-nullif(CASE
+CASE
     -- The first two cases only save time. In the second, no character is a space or has another form.
     WHEN strlen($column) = length($column) AND ascii($column) > 32
         AND NOT (suffix($column, ' ') OR suffix($column, chr(9)) OR contains($column, chr(13))) THEN $column
     WHEN regexp_full_match($column, '( ?[!-~\x{A1}-\x{2FF}\x{400}-\x{482}\x{4E00}-\x{9FFF}])+') AND ascii($column) > 32 THEN $column
-    ELSE trim(regexp_replace(regexp_replace(nfc_normalize($column), '\pZ', ' ', 'g'), '\r\n?', chr(10), 'g'), ' ' || chr(9))
-END, '')
+    WHEN regexp_matches($column, '[^\pZ\t]') THEN trim(regexp_replace(regexp_replace(nfc_normalize($column), '\pZ', ' ', 'g'), '\r\n?', chr(10), 'g'), ' ' || chr(9))
+END
 
 -- name: id_facts
 -- An aggregate: are the cells integers as written, and has a spreadsheet rounded one?

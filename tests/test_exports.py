@@ -157,6 +157,11 @@ def test_numbers_in_layouts(tmp_path):
     ]
 
 
+def test_names_that_might_be_no_items(tmp_path):
+    assert read(tmp_path, "Date,Car key\n45306,0\n45307,1\n", "wide") == [(2, "Car key", 1, 45307)]
+    assert read(tmp_path, "May\n\ntea,jam\n", "baskets", header_row=1)[0] == (1, "tea", 1)
+
+
 def test_layouts_in_a_workbook(tmp_path):
     with xlsxwriter.Workbook(tmp_path / "sales.xlsx") as book:
         sheets = {
@@ -181,6 +186,10 @@ def test_layouts_in_a_workbook(tmp_path):
         ("wide", "tea,jam\n1,0\nsome,1\n", "'tea' has amounts and also 'some'"),
         ("wide", "tea,Total\n1,1\n", "'Total' may be no item"),
         ("wide", "Bon,tea\n" + "".join(f"{n},1\n" for n in range(9)), "'Bon' may be no item"),
+        ("baskets", "Sales of May\n\ntea,jam\n", "may be a title.*--header-row 1"),
+        ("baskets", "# Shop, May\n# Ann\ntea,jam\n", "may be a title.*--header-row 2"),
+        ("wide", "Order,tea\n1,2\nTotal,2\n", "holds totals"),
+        ("wide", "tea,jam\n" + "1,1\n" * 4 + "4,4\n", "holds totals"),
         ("wide", "a,b\ntea,jam\n", "No column holds"),
         ("long", "a,b\n", "layout must be"),
     ],

@@ -22,6 +22,12 @@ def read_baskets(path: Path, options: ReadOptions) -> pa.Table:
     start = start_of(path)
     hint = re.match(r'"?sep=(.)"?\n', start)  # Excel's
     delimiter = options.delimiter or (hint[1] if hint else _delimiter(start))
+    if not options.header_row and (title := _title(start, delimiter)):
+        last = str(title.count("\n"))
+        raise DataError(
+            f"{title.splitlines()[0][:80]!r} may be a title or a basket. Skip the title with "
+            f"{how_to_set('header_row', last)}, or put that basket further down."
+        )
     if len(delimiter) > 1:
         raise OptionError(f"With this layout, delimiter is one character, not {delimiter!r}.")
     with path.open(encoding="utf-8", newline="") as file:
@@ -57,6 +63,16 @@ def _is_header(first: list[str]) -> bool:
     if others:
         raise DataError(f"Column {others[0]!r} holds no items: remove it to use this layout.")
     return True
+
+
+def _title(start: str, delimiter: str) -> str:
+    """Comments at the top, or lines of one cell above the only gap."""
+    if comments := re.match(r"((# |@[A-Z]).*\n)+", start):
+        return comments[0]
+    mark = re.escape(delimiter)
+    top, *below = re.split(rf"(?m)^(?:[{mark} ]*\n)+", start.rstrip())
+    is_title = len(below) == 1 and re.fullmatch(rf"([^{mark}\n]+{mark}*\n){{1,3}}", top)
+    return top if is_title else ""
 
 
 def _delimiter(start: str) -> str:

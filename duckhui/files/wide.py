@@ -1,5 +1,6 @@
 """The layout 'wide': a row for each basket, and a column for each item."""
 
+import re
 from collections.abc import Collection
 
 import pyarrow as pa
@@ -13,6 +14,8 @@ _YES = pa.array(["true", "t", "yes", "y", "x"])
 _NO = pa.array(["", "false", "f", "no", "n", "?", *BLANKS])
 _NUMBER = r"^[-+(\s]*\pS?\s*[-+]?[.,]?\d[\d.,'\pZ]*(e[-+]?\d+)?\s*\pS?[-)]?$"
 _ZERO = r"^[^1-9]*(e[-+]?\d+)?$"
+_TIME = re.compile(r"(?i)(.*[ _])?(date|time|timestamp|year|month|week)")
+_TOTALS = ("total", "totals", "sum", "grand total")
 _TO_KEEP = "name it in a flag such as --basket (in Python, duckhui.read(path, text=...))"
 
 
@@ -24,7 +27,7 @@ def as_lines(table: pa.Table, named: Collection[str]) -> pa.Table:
     folded = {name.casefold() for name in named}
     kept, parts = {}, []
     for place, (name, column) in enumerate(zip(table.column_names, table.columns, strict=True)):
-        is_other = name.casefold() in folded or header.is_id(name) or header.is_unnamed(name, place)
+        is_other = name.casefold() in folded or _names_no_item(name, place, column)
         if is_other or (amounts := _amounts(name, column, is_first=place == 0)) is None:
             kept[name] = column
         else:
@@ -36,6 +39,8 @@ def as_lines(table: pa.Table, named: Collection[str]) -> pa.Table:
             "No column holds only 0 and 1, TRUE and FALSE, or amounts, as an item's must."
         )
     lines = pa.concat_tables(parts).sort_by("basket")
+    if _ends_in_totals(table, lines):
+        raise DataError("The last row holds totals, and would count as a basket: remove it.")
     columns = {"basket": pc.add(lines["basket"], 1), "item": lines["item"]}
     if not pc.all(pc.equal(lines["utility"], "1"), min_count=0).as_py():
         columns["utility"] = lines["utility"]
@@ -44,6 +49,22 @@ def as_lines(table: pa.Table, named: Collection[str]) -> pa.Table:
             raise DataError(f"Column {name!r} shows a line to a row, and not the layout 'wide'.")
         columns["basket" if name.casefold() == "basket" else name] = column.take(lines["basket"])
     return pa.table(columns)
+
+
+def _names_no_item(name: str, place: int, column: pa.ChunkedArray) -> bool:
+    if not header.is_id(name) and not _TIME.fullmatch(name):
+        return header.is_unnamed(name, place)
+    # A Car key that is bought or not is an item after all.
+    values = {str(value).lower() for value in pc.unique(column)[:4].to_pylist()}
+    return values not in ({"0", "1"}, {"true", "false"})
+
+
+def _ends_in_totals(table: pa.Table, lines: pa.Table) -> bool:
+    """The last row says so, or it alone has amounts other than 1."""
+    if any(str(cell).strip(" :").casefold() in _TOTALS for column in table for cell in column[-1:]):
+        return True
+    rows = lines["basket"].filter(pc.not_equal(lines["utility"], "1"))
+    return bool(len(rows) > 1 and rows[0].as_py() == table.num_rows - 1 > 3)
 
 
 def _amounts(name: str, column: pa.ChunkedArray, is_first: bool) -> pa.Array | None:
@@ -66,7 +87,7 @@ def _amounts(name: str, column: pa.ChunkedArray, is_first: bool) -> pa.Array | N
     counts_rows = (
         is_first and len(distinct) == len(cells) > 4 and pc.all(pc.ascii_is_decimal(cells)).as_py()
     )
-    if counts_rows or name.casefold() in ("total", "sum", "grand total"):
+    if counts_rows or name.casefold() in _TOTALS:
         raise DataError(f"Column {name!r} may be no item: remove it, or {_TO_KEEP}.")
     is_absent = pc.or_(is_no, pc.and_(is_number, pc.match_substring_regex(lower, _ZERO)))
     amounts = pc.if_else(is_absent, None, pc.if_else(is_yes, "1", distinct))
