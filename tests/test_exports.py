@@ -1,36 +1,21 @@
 """From an export to a result: roles from the header, layouts, and notes on a misread shape."""
+# ruff: noqa: F811
 
 import json
 import shlex
-import sys
 from pathlib import Path
 
 import duckdb
 import pytest
 import xlsxwriter
+from test_cli import run  # noqa: F401
 
 import duckhui
-from duckhui import cli
 from duckhui.cli import roles
 from duckhui.cli.flags import as_flags
 
 PAIR = ["--min-length", 2, "--max-length", 2, "--top-k", 1, "--format", "json"]
 LINES = [(1, "tea", 1), (1, "jam, red", 1), (2, "tea", 1)]
-
-
-@pytest.fixture
-def run(capsys, monkeypatch, tmp_path):
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments, status=0):
-        monkeypatch.setattr(sys, "argv", ["duckhui", *map(str, arguments)])
-        with pytest.raises(SystemExit) as exit_:
-            cli.main()
-        output = capsys.readouterr()
-        assert exit_.value.code == status, output.err
-        return output
-
-    return run
 
 
 def chosen(header, *rows, **given):
@@ -95,6 +80,7 @@ def test_the_first_values_count_too():
     assert chosen(*timed, slide="100") == chosen(*timed, slide="1 day", ts="Date") == ""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["csv", "parquet"])
 def test_several_files_are_one_source(run, kind):
     for name, product in (("a", "tea"), ("b", "jam")):
@@ -109,6 +95,7 @@ def test_several_files_are_one_source(run, kind):
     assert "in quotes" in run("mine", files[0], "--basket", "order", "id", status=2).err
 
 
+@pytest.mark.slow
 def test_a_misread_shape_is_pointed_out(run):
     Path("joined.csv").write_text("order,products\n1,tea;jam\n2,jam; tea\n3,tea\n")
     flags = run("mine", "joined.csv", *PAIR).err.rpartition("use: ")[2]

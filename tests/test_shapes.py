@@ -62,6 +62,7 @@ def test_an_empty_row_beside_a_constant_utility(con):
     assert shop.earnings(con, utility=1, top_k=1) == {"a": 1}
 
 
+@pytest.mark.slow
 def test_streams_and_indexes_keep_these_options(carts):
     options = {"items": "joined", "separator": ",", "utility": 1, "con": carts}
     with pytest.raises(duckhui.OptionError, match="items needs a basket"):
