@@ -67,6 +67,15 @@ def bundles(source: Any, *, con: Connection = None, **options: Any) -> DuckDBPyR
     return calls.run("hui_bundles", con, {"source": source, **options})
 
 
+@_with_options_of("hui_contrast")
+def contrast(source: Any, *, con: Connection = None, **options: Any) -> DuckDBPyRelation:
+    """What sets each `segment` apart: its bundles that are more frequent there than elsewhere.
+
+    `source` is as for `mine`, and the defaults are those of `bundles`. min_length=1 admits single items.
+    """
+    return calls.run("hui_contrast", con, {"source": source, **options})
+
+
 @_with_options_of("hui_mine")
 def mine(
     source: Any,

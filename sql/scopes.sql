@@ -8,7 +8,7 @@ FROM $lines GROUP BY ALL
 FROM $basket_sums
 WHERE (
     SELECT CASE WHEN count(*) = 0 THEN true ELSE error(concat(
-        '[HUI-DATA] group_by column ', $name, ' is NULL on some lines of basket ', min(basket)::VARCHAR,
+        '[HUI-DATA] ', $name, ' is NULL on some lines of basket ', min(basket)::VARCHAR,
         ' and set on others: fill it in on every line, such as with max(...) OVER (PARTITION BY the basket).')) END
     FROM (SELECT DISTINCT basket FROM $lines WHERE $group IS NOT NULL AND basket IN (SELECT basket FROM $lines WHERE $group IS NULL))
 )

@@ -39,6 +39,7 @@ def statements():
     yield f"FROM hui_changes('sales', {DAYS}, top_k := 3)"
     yield f"FROM hui_filter('sales', {DAYS}, min_utility := 30)"
     yield "FROM hui_bundles('sales', customer := 'store', min_adjusted_lift := 1, significance := 1)"
+    yield "FROM hui_contrast('sales', segment := 'day', group_by := 'store', min_length := 1)"
     yield f"FROM hui_changes('sales', {DAYS}, kind := 'bundles')"
     yield "FROM hui_rules('sales', top_k := 5, min_confidence := 0.1)"
     yield "FROM hui_score('sales', '(SELECT [1, 2] AS itemset)', group_by := 'store')"

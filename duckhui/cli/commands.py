@@ -65,6 +65,10 @@ _MINING_COMMANDS = {
         "The bundles that earn the most beyond chance. Start here.",
         f"{_COLUMNS} --label name -o report.html",
     ),
+    "contrast": (
+        "The bundles that set each segment apart, such as a month or a store.",
+        f"{_COLUMNS} --segment 'month(sold_at)'",
+    ),
     "mine": ("The itemsets that earn the most in all.", f"{_COLUMNS} --min-share 0.01"),
     "windows": ("The best itemsets of each sliding window.", f"{_COLUMNS} {_WEEKS} --kind bundles"),
     "changes": ("Which itemsets are new, rising, falling or dropped.", f"{_COLUMNS} {_WEEKS}"),
@@ -84,7 +88,7 @@ def _check_several(files: list[str], output: Path | None) -> None:
 
 def _add_mining_command(name: str, summary: str, example: str) -> None:
     default = "With no threshold: the top 20 of 2 to 4 items that sold at least twice."
-    if name == "bundles":
+    if name in ("bundles", "contrast"):
         default = (
             "By default: up to 20, of 2 to 4 items, in 5 baskets or more and with no item in two."
         )

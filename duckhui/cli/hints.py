@@ -5,6 +5,8 @@ from typing import Any
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 import duckhui
+from duckhui.engine.binders import DirectBinder
+from duckhui.plan.overview import plan_overview
 from duckhui.request import FUNCTIONS, make_request
 
 # In fewer baskets, selling 1.5 times as often as chance is no sign of anything.
@@ -28,6 +30,19 @@ def why_no_bundles(con: DuckDBPyConnection, sales: str, options: dict[str, Any])
     return (
         f"No bundles: nothing {'that these flags allow ' * bool(narrowed)}clearly sells together "
         f"{float(request.min_adjusted_lift):g} times as often as chance."
+    )
+
+
+def why_no_contrast(con: DuckDBPyConnection, sales: str, options: dict[str, Any]) -> str:
+    request = make_request("hui_contrast", {"source": sales, **options})
+    segments = con.sql(plan_overview(request, DirectBinder(con)))
+    [(count, largest)] = segments.aggregate("count(*), max(basket_count)").fetchall()
+    if count < 2:
+        return f"Nothing to compare: {request.segment} has {'one value' if count else 'no values'}."
+    return (
+        f"Nothing sets a segment apart by more than chance explains, among {count:,} segments of "
+        f"up to {largest:,} baskets. Try fewer segments, or product types for --item"
+        + (", or --min-length 1 for single items." if request.min_length != 1 else ".")
     )
 
 

@@ -31,7 +31,7 @@ class Mined:
 
     @property
     def groups(self) -> list[str]:
-        return self.result.columns[: len(self.request.group_by)]
+        return self.result.columns[: len(self.request.groups)]
 
     @property
     def rows_shown(self) -> int:

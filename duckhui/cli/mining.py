@@ -1,4 +1,4 @@
-"""duckhui bundles, mine, windows, changes, rules and to-spmf."""
+"""duckhui bundles, contrast, mine, windows, changes, rules and to-spmf."""
 
 import contextlib
 import sys
@@ -22,6 +22,7 @@ from duckhui.report import labels, tables
 from duckhui.request import THRESHOLDS
 
 _MOST_NOTES = 3
+_WHY_NONE = {"bundles": hints.why_no_bundles, "contrast": hints.why_no_contrast}
 
 
 def _defaults(options: dict[str, Any]) -> dict[str, Any]:
@@ -59,7 +60,7 @@ def run(
         raise OptionError("SPMF's format has no place for --measures: use csv or json.")
     if period and (not is_report or "ts" in options):
         raise OptionError("--period is for a report (-o report.html) that has no --ts.")
-    of_bundles = command == "bundles" or options.get("kind") == "bundles"
+    of_bundles = command in ("bundles", "contrast") or options.get("kind") == "bundles"
     defaults = {} if of_bundles else _defaults(options)
     options |= defaults
 
@@ -79,8 +80,8 @@ def run(
             leading = mined.groups + ["window_start"] * (command == "windows")
             mined = replace(mined, result=result.order(_best_first(leading)))
         why_none = ""
-        if command == "bundles" and out.count(result) == 0:
-            why_none = hints.why_no_bundles(con, sales, options)
+        if command in _WHY_NONE and out.count(result) == 0:
+            why_none = _WHY_NONE[command](con, sales, options)
             print(why_none, file=sys.stderr)
         if output and is_report:
             from duckhui.cli.reporting import Origin, write_report

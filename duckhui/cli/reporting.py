@@ -83,18 +83,24 @@ def _groups(mined: Mined, facts: list[Record], placed: DuckDBPyRelation) -> list
     )
     hidden = {*mined.groups, *WINDOW_COLUMNS}
     rows: dict[int, dict[Any, Rows]] = defaultdict(dict)
+    positions: dict[int, int] = defaultdict(int)  # of each group in the result
     for record in records_of(mined.with_measures(shown)):
+        positions[record["_hui_group"]] = record["_hui_order"]
         own = rows[record["_hui_group"]].setdefault(
             record["_hui_start"], Rows([], record["_hui_found"])
         )
         own.records.append(_without(record, hidden))
     lines = _lines(mined, ranked) if mined.command == "windows" else {}
+    if mined.request.segment and len(facts) <= html.MOST_CHARTS:  # Months read best in order.
+        facts = sorted(facts, key=lambda fact: positions[fact["place"]])
     groups: list[Group] = []
     for fact in facts:
         windows = [Window(**each) for each in fact.get("windows") or ()]
         windows = windows or (groups[0].windows if groups else [])
         lead = next((each for each in reversed(windows) if each.start == fact["lead_start"]), None)
         keys = {n: fact[key] for n, key in zip(mined.groups, mined.request.groups, strict=True)}
+        if mined.request.segment:
+            keys[mined.request.segment] = keys.pop("segment")
         place, baskets, total = fact["place"], fact["basket_count"], fact["total"]
         groups.append(Group(keys, baskets, total, windows, lead, rows[place], lines.get(place, [])))
     return groups
@@ -120,8 +126,9 @@ def _lines(mined: Mined, ranked: DuckDBPyRelation) -> dict[int, list[list[Record
 
 def _found(mined: Mined, placed: DuckDBPyRelation, why_none: str) -> Found:
     request, sums, statuses = mined.request, None, {}
-    if mined.command == "bundles" and not request.max_overlap and not request.containing:
-        totals = "sum(utility) AS utility, sum(excess_utility) AS excess_utility"
+    beyond = {"bundles": "excess_utility", "contrast": "contrast_utility"}.get(mined.command)
+    if beyond and not request.max_overlap and not request.containing:
+        totals = f"sum(utility) AS utility, sum({beyond}) AS {beyond}"
         (sums,) = records_of(mined.result.aggregate(totals))
     if mined.command == "changes":
         statuses = dict(placed.filter("_hui_leads").aggregate("status, count(*)").fetchall())

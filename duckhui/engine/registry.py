@@ -41,6 +41,11 @@ _ARROW_UDFS = {
         "engine.udfs.chance:bundles",
         f"scope UINTEGER, items UINTEGER[], place BIGINT, {_MEASURES}",
     ),
+    "_hui_contrast": (
+        "engine.udfs.contrast:contrast",
+        f"scope UINTEGER, items UINTEGER[], place BIGINT, {_MEASURES}, rest_support BIGINT, "
+        "contrast_p_value DOUBLE",
+    ),
     "_hui_filter": (
         "engine.udfs.thui:slide_filter",
         "scope UINTEGER, low UINTEGER, high UINTEGER, ordinal BIGINT, twu BIGINT, window_twu BIGINT",

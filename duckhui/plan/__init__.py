@@ -3,6 +3,7 @@
 from duckhui.plan.binder import Binder
 from duckhui.plan.chance import plan_bundles
 from duckhui.plan.changes import plan_changes
+from duckhui.plan.contrast import plan_contrast
 from duckhui.plan.input.reading import read_source
 from duckhui.plan.measures import plan_baskets, plan_rules, plan_score
 from duckhui.plan.mine import plan_mine, plan_windows
@@ -13,6 +14,7 @@ from duckhui.request import Request
 
 PLANS = {
     "hui_bundles": plan_bundles,
+    "hui_contrast": plan_contrast,
     "hui_mine": plan_mine,
     "hui_score": plan_score,
     "hui_baskets": plan_baskets,

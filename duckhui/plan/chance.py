@@ -9,7 +9,7 @@ from duckhui.plan.steps import Part, Sql, Step, load, sql, step
 
 COLUMNS = {"expected_support", "adjusted_lift", "excess_utility", "p_value"}
 OF_BUYERS = {"customers", "top_customer_share"}
-_OF_BUNDLES = {
+OF_BUNDLES = {
     "itemset",
     "utility",
     "support",
@@ -29,7 +29,7 @@ def window_column_names(context: PlanContext) -> set[str]:
 
 
 def plan_bundles(context: PlanContext) -> str:
-    context.check_group_names(_OF_BUNDLES | column_names(context))
+    context.check_group_names(OF_BUNDLES | column_names(context))
     baskets, scopes = whole_scopes(context)
     items = number_items(context, baskets, scopes.scopes)
     found = bundles(context, scopes.scopes, items)

@@ -64,7 +64,7 @@ class Found(NamedTuple):
 
     rows: int
     groups: int
-    sums: Record | None  # of utility and excess_utility, if no sale is in two rows
+    sums: Record | None  # of utility and its excess or contrast, if no sale is in two rows
     statuses: Mapping[str, int]  # in the lead windows
     why_none: str
 
@@ -75,6 +75,6 @@ class Content(NamedTuple):
     flags: str
     sales: Sales
     found: Found
-    groups: list[Group]  # the largest first
+    groups: list[Group]  # the largest first, or a few segments in their own order
     aliases: Aliases
     with_ids: bool

@@ -114,15 +114,26 @@ def _amounts(amount: str) -> Any:
     return alt.X("start:Q", axis=alt.Axis(title=amount, tickCount=5))
 
 
-def excess(records: Sequence[Record], amount: str) -> Any:
-    bars = _Bars({"beyond chance": _STRONG, "by chance": _PALE})
+def _split(records: Sequence[Record], column: str, strong: str, pale: str) -> _Bars:
+    """Each utility, with the part that is in `column` first."""
+    bars = _Bars({strong: _STRONG, pale: _PALE})
     for rank, record in enumerate(records, start=1):
         utility = float(record["utility"])
-        beyond = min(max(float(record["excess_utility"] or 0), 0), max(utility, 0))
+        beyond = min(max(float(record[column] or 0), 0), max(utility, 0))
         y, _ = bars.row(_itemset_label(rank, record), utility, tables.cell("utility", record))
-        bars.bar("beyond chance", 0, beyond, y)
-        bars.bar("by chance", beyond, utility, y)
+        bars.bar(strong, 0, beyond, y)
+        bars.bar(pale, beyond, utility, y)
+    return bars
+
+
+def excess(records: Sequence[Record], amount: str) -> Any:
+    bars = _split(records, "excess_utility", "beyond chance", "by chance")
     return bars.chart(f"Each bundle's {amount}, beyond chance and by chance", _amounts(amount))
+
+
+def contrast(records: Sequence[Record], amount: str) -> Any:
+    bars = _split(records, "contrast_utility", "beyond the rate elsewhere", "at that rate")
+    return bars.chart(f"Each row's {amount}, against the other segments", _amounts(amount))
 
 
 def members(records: Sequence[Record], amount: str) -> Any:

@@ -67,7 +67,14 @@ def findings(content: Content, first: Record | None) -> Iterator[str]:
     if sales.slide:
         unit = " baskets" * isinstance(sales.slide, int)
         yield f"A window spans {sales.width}{unit}, and the next starts {sales.slide}{unit} later."
-    if groups[0].keys:
+    if content.command == "contrast":
+        *outer, segment = groups[0].keys
+        within = f" of the same {' and '.join(outer)}" * bool(outer)
+        yield (
+            f"The sales fall into {counted(len(groups), 'segment')} by {segment}. Each is compared "
+            f"with the others{within}, and {found.groups:,} differed."
+        )
+    elif groups[0].keys:
         yield (
             f"The sales fall into {counted(len(groups), 'group')} by {' and '.join(groups[0].keys)}, "
             f"shown from the largest. Each is judged alone, and {found.groups:,} had {noun}s."
@@ -91,9 +98,10 @@ def findings(content: Content, first: Record | None) -> Iterator[str]:
             if sales.total > 0
             else ""
         )
+        baseline = "the rates elsewhere" if content.command == "contrast" else "chance"
         yield (
             f"No sale is in two {noun}s. Their {amount} together: {utility}{part}. "
-            f"Of that, {excess} is beyond chance."
+            f"Of that, {excess} is beyond {baseline}."
         )
 
 

@@ -18,6 +18,7 @@ NAMED_BY = {
 _MOST_MEMBERS = 8  # shown of one itemset, where room is short
 _HIDDEN = {*NAMED_BY.values(), "item_utilities"}
 _ONLY_IN_FILES = {"expected_support", "p_value", "top_basket_share", "top_customer_share"}
+_NOT_BESIDE_CONTRAST = {"contrast_p_value", "share", "excess_utility"}
 # Marks of direction, which reorder what follows, and the two characters that XML forbids.
 _UNSAFE = frozenset(
     "\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069\ufffe\uffff"
@@ -73,6 +74,8 @@ def number(column: str, value: float | Decimal) -> str:
     form = MEASURES[column].form if column in MEASURES else None
     if form == "percent":
         return f"{value:.2%}"
+    if form == "rate":  # Two digits, since those elsewhere are often tiny.
+        return f"{Decimal(f'{100 * value:.2g}'):f}%"
     if isinstance(value, int):
         return f"{value:,}" if form else str(value)
     if form == "ratio":
@@ -108,11 +111,18 @@ def tabulate(
     most: int = _MOST_MEMBERS,
 ) -> Table:
     """A scored itemset gets a line for each member, the one that earns most first."""
-    shown = [name for name in columns if name in groups or name not in _HIDDEN | _ONLY_IN_FILES]
+    hidden = _HIDDEN | _ONLY_IN_FILES
+    if "contrast_utility" in columns:
+        hidden |= _NOT_BESIDE_CONTRAST
+    shown = [name for name in columns if name in groups or name not in hidden]
     numeric = [
         any(isinstance(record[name], int | float | Decimal) for record in records) for name in shown
     ]
-    rows = [[cell(name, record, most) for name in shown] for record in records]
+    rows = [
+        # A group may have the name of another command's measure.
+        [cell("", {"": each[name]}) if name in groups else cell(name, each, most) for name in shown]
+        for each in records
+    ]
     table = Table([visible(name) for name in shown], rows, numeric)
     if {"itemset", "item_utilities"} <= set(columns):
         at = shown.index("itemset")

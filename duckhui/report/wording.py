@@ -10,14 +10,14 @@ class Kind(NamedTuple):
     title: str
     definition: str
     row: str  # What one row is. An s makes it plural.
-    chart: Literal["excess", "members", "confidence", "history", "changes"]
+    chart: Literal["excess", "contrast", "members", "confidence", "history", "changes"]
     first: str  # A sentence on the first row. {row[column]} is the text of a cell.
 
 
 class Measure(NamedTuple):
     heading: str
     definition: str
-    form: Literal["amount", "percent", "ratio", "text"] = "amount"
+    form: Literal["amount", "percent", "rate", "ratio", "text"] = "amount"
 
 
 class Amount(NamedTuple):
@@ -35,6 +35,16 @@ _FIRST_BUNDLE = (
 
 KINDS = {
     "bundles": Kind("Products that sell together", _BUNDLE, "bundle", "excess", _FIRST_BUNDLE),
+    "contrast": Kind(
+        "What sets each segment apart",
+        "Each row's items are in more of a segment's baskets than of all others, by more than "
+        "chance and the sizes of its baskets explain.",
+        "row",
+        "contrast",
+        "{row[itemset]} comes first. It is in {row[rate]} of the baskets there and in "
+        "{row[rest_rate]} elsewhere, which puts {row[contrast_utility]} of its {amount} beyond "
+        "that rate.",
+    ),
     "mine": Kind(
         "Top combinations by {amount}",
         _COMBINATION,
@@ -81,6 +91,13 @@ MEASURES = {
         "Share",
         "The {amount} as a part of the total, in its group or window if it has one.",
         "percent",
+    ),
+    "rate": Measure(
+        "Rate here", "The part of the segment's baskets that hold these items.", "rate"
+    ),
+    "rest_rate": Measure("Rate elsewhere", "The same for all the other segments together.", "rate"),
+    "contrast_utility": Measure(
+        "Beyond that rate", "The part of the {amount} that the rate elsewhere does not explain."
     ),
     "lift": Measure(
         "Lift",

@@ -90,6 +90,9 @@ class Request:
     max_overlap: int = _option(checks.whole, "Two bundles share at most this many items.", 0)
     customer: str | None = _option(checks.text, "The column or expression that names the buyer.")
     min_customers: int = _option(checks.count, "A bundle has this many buyers, with customer.", 5)
+    segment: str | None = _option(
+        checks.text, "The column or expression whose values are compared, such as 'month(ts)'."
+    )
 
     itemsets: str = _option(checks.text, "A relation with a column `itemset`.")
     itemset: tuple[ItemName, ...] = _option(checks.items, "The items that a basket must hold.", ())
@@ -112,7 +115,9 @@ class Request:
 
     @property
     def groups(self) -> dict[str, str]:
-        return {f"group_{number}": text for number, text in enumerate(self.group_by, start=1)}
+        """A segment is the last of them."""
+        groups = {f"group_{number}": text for number, text in enumerate(self.group_by, start=1)}
+        return groups | {"segment": self.segment} if self.segment else groups
 
     @property
     def roles(self) -> dict[str, str]:
@@ -124,7 +129,7 @@ class Request:
 
     @property
     def wants_bundles(self) -> bool:
-        return self.function == "hui_bundles" or self.kind == "bundles"
+        return self.function in ("hui_bundles", "hui_contrast") or self.kind == "bundles"
 
     @property
     def lengths(self) -> tuple[int, int]:
@@ -147,6 +152,10 @@ class Request:
     def from_json(text: str) -> "Request":
         arguments = json.loads(text, object_hook=_from_json)
         return make_request(arguments.pop("function"), arguments)
+
+
+def option_of(role: str) -> str:
+    return "group_by" if role.startswith("group_") else role
 
 
 def _to_json(value: Fraction | NestedItem) -> Any:
@@ -208,6 +217,9 @@ FUNCTIONS = {
     "hui_bundles": Function(
         ("source",), (*_INPUT, *_without(_SEARCH, *_NOT_FOR_BUNDLES), *_OF_BUNDLES)
     ),
+    "hui_contrast": Function(
+        ("source",), ("segment", *_INPUT, *_without(_SEARCH, *_NOT_FOR_BUNDLES), *_OF_BUNDLES)
+    ),
     "hui_mine": Function(("source",), (*_INPUT, *_SEARCH)),
     "hui_score": Function(("source", "itemsets"), (*_INPUT, "customer")),
     "hui_baskets": Function(("source", "itemset"), _without(_INPUT, "label")),
@@ -261,16 +273,31 @@ def _with_bundle_defaults(request: Request, keywords: tuple[str, ...]) -> Reques
         raise OptionError("min_customers needs customer, the column that names the buyer.")
     if request.measure == "average":
         raise OptionError("Bundles cannot go with measure := 'average': use 'total' or 'support'.")
-    if 1 in (request.min_length, request.max_length):
+    if "segment" in keywords:
+        _check_segment(request)
+    elif 1 in (request.min_length, request.max_length):
         raise OptionError("A bundle has two items or more: raise min_length and max_length.")
     longest = max(4, request.min_length or 0, len(request.containing))
     defaults: dict[str, Any] = {
         "top_k": 20,
-        "min_length": 2,
+        "min_length": min(2, request.max_length or 2),
         "max_length": longest,
         "min_support": Fraction(5),
     }
     return dataclasses.replace(request, **(defaults | given))
+
+
+def _check_segment(request: Request) -> None:
+    if not request.segment:
+        raise OptionError(
+            "hui_contrast needs segment, the column or expression whose values it compares, "
+            "such as 'store' or 'month(ts)'."
+        )
+    if request.segment.casefold() in map(str.casefold, request.group_by):
+        raise OptionError(
+            f"{request.segment!r} is both segment and group_by, which leaves each segment "
+            "nothing to be compared with: take it out of group_by."
+        )
 
 
 def checked(name: str, check: checks.Check, value: Any) -> Any:

@@ -8,9 +8,11 @@ from duckhui.engine.jobs import read_job
 from duckhui.engine.udfs.sales import read_scopes, received
 from duckhui.execution import chance
 from duckhui.mining.baskets import numbers_of
+from duckhui.mining.chance.bundles import Bundles
 from duckhui.mining.chance.measuring import Measured, Questions
 from duckhui.mining.coui.problem import make_scopes
 from duckhui.mining.helpers import Array
+from duckhui.runtime.budget import Budget
 
 
 def _columns(starts: Array, measured: Measured) -> dict[str, pa.Array]:
@@ -46,14 +48,19 @@ def bundles(
     job, (numbers, table) = read_job(job_text, started), read_scopes(scopes)
     with received(job, lines, spill, table) as (sales, keys, _):
         wanted = numbers_of(keys, arrays.to_numpy(arrays.elements(required)))
-        itemsets, measured = chance.bundles_of(
-            sales, table, job.request, len(keys), wanted, job.budget
-        )
-    job.budget.check_results(itemsets.size, len(itemsets.items))
+        chosen = chance.bundles_of(sales, table, job.request, len(keys), wanted, job.budget)
+    return arrays.to_structs(**bundle_columns(chosen, numbers, keys, job.budget))
+
+
+def bundle_columns(
+    chosen: Bundles, scope_numbers: Array, keys: Array, budget: Budget
+) -> dict[str, pa.Array]:
+    itemsets, measured = chosen
+    budget.check_results(itemsets.size, len(itemsets.items))
     items = keys[itemsets.items].astype(np.uint32)
-    return arrays.to_structs(
-        scope=arrays.to_arrow(numbers[itemsets.scopes].astype(np.uint32)),
-        items=arrays.to_lists(itemsets.starts, arrays.to_arrow(items)),
-        place=arrays.to_arrow(np.arange(itemsets.size)),
+    return {
+        "scope": arrays.to_arrow(scope_numbers[itemsets.scopes].astype(np.uint32)),
+        "items": arrays.to_lists(itemsets.starts, arrays.to_arrow(items)),
+        "place": arrays.to_arrow(np.arange(itemsets.size)),
         **_columns(itemsets.starts, measured),
-    )
+    }

@@ -13,14 +13,13 @@ import numpy as np
 
 from duckhui.errors import LimitError
 from duckhui.mining.baskets import Sales
-from duckhui.mining.chance.measuring import Measured, Measurer, Questions
+from duckhui.mining.chance.measuring import Measured, Questions
 from duckhui.mining.chance.pairs import beyond_chance, sift_pairs
-from duckhui.mining.chance.scope import Scope, ScopeInMemory
+from duckhui.mining.chance.scope import Scope, in_each_scope
 from duckhui.mining.chance.vertical import Vertical
 from duckhui.mining.constraints import constraints_of
 from duckhui.mining.helpers import Array
 from duckhui.mining.itemsets import Itemsets, starts_of
-from duckhui.mining.pool import WorkerPool
 from duckhui.mining.postings import Postings
 from duckhui.request import Request
 from duckhui.runtime.budget import DEFAULT_MAX_RESULTS, Budget
@@ -45,51 +44,66 @@ class Bundles(NamedTuple):
 def choose_bundles(
     request: Request, item_count: int, required: Array, sales: Sales, scopes: Array, budget: Budget
 ) -> Bundles:
-    todo = np.flatnonzero(scopes["basket_count"] >= scopes["min_support"]).tolist()
-    chosen: dict[int, Bundles] = {}
-    # Either the threads share the scopes, or they share the search of the only one.
-    threads = min(budget.threads, len(todo))
-    waiting, pool = iter(todo), WorkerPool(budget)
+    def choose(scope: Scope, own: Budget) -> Bundles:
+        return Choice(scope, request, required, own).make()
 
-    def work() -> None:
-        own = budget.for_part(budget.threads // threads)
-        vertical = Vertical.empty(sales.baskets, scopes["first"], scopes["stop"], item_count)
-        measurer = Measurer(sales, vertical, own)
-        for place in waiting:
-            pool.check()
-            scope = ScopeInMemory(measurer, scopes[place : place + 1].copy(), own)
-            chosen[place] = Choice(scope, request, required, own).make()
-            chosen[place].itemsets.scopes[:] = place
-            budget.advance(1 / len(todo))
+    chosen = in_each_scope(choose, item_count, sales, scopes, budget)
+    for place, bundles in chosen.items():
+        bundles.itemsets.scopes[:] = place
+    return Bundles.join(list(chosen.values()))
 
-    pool.run([work] * threads, caller_works=False)
-    return Bundles.join([chosen[place] for place in todo])
+
+def critical_values(
+    request: Request, vertical: Vertical, min_support: int, shortest: int, fixed: int
+) -> Array:
+    """By length. Each length has an equal part of `significance`, and shares it out among all
+    the itemsets that the frequent items could form (Webb's layered critical values),
+    of which `fixed` items are required."""
+    frequent = len(frequent_items(vertical, min_support))
+    longest = min(request.lengths[1], int(vertical.classes["longest"].max()))
+    lengths = range(max(shortest, fixed), longest + 1)
+    critical = np.zeros(longest + 1)
+    for length in lengths:
+        ways = math.comb(max(frequent - fixed, 0), length - fixed)
+        critical[length] = request.significance / (len(lengths) * max(ways, 1))
+    return critical
+
+
+def frequent_items(vertical: Vertical, min_support: int) -> Array:
+    items = vertical.items[: vertical.facts[0]["item_count"]]
+    return items["number"][items["support"] >= min_support]
 
 
 class Choice:
     """In one scope."""
 
     def __init__(self, scope: Scope, request: Request, required: Array, budget: Budget) -> None:
-        self._scope, self._request, self._constraints = scope, request, constraints_of(request)
-        self._required, self._budget = required, budget
+        shortest = max(request.lengths[0], 2)
+        self._constraints = constraints_of(request)._replace(min_length=shortest)
+        self._scope, self._request, self._required, self._budget = scope, request, required, budget
         self._min_lift = float(request.min_adjusted_lift)
+        min_support = int(scope.row[0]["min_support"])
         scope.row["min_utility"] = scope.row["min_utility"].clip(min=1)
+        scope.row["min_support"] = max(min_support, self._least_support())
         self._pairs = beyond_chance(scope.vertical, scope.count_pairs(), self._min_lift)
-        self._critical = self._critical_values()
+        self._critical = critical_values(
+            request, scope.vertical, min_support, shortest, len(required)
+        )
         self._taken: list[Itemsets] = []
         self._holders: dict[int, list[int]] = {}  # for an item, the places in `_taken` that have it
         self._known: set[tuple[int, ...]] = set()  # taken, or found not to qualify
 
     def make(self) -> Bundles:
-        size, is_sifted = _FIRST_POOL, False
-        while len(self._pairs) and len(self._taken) < self._constraints.top_k:
+        size, is_sifted, singles = _FIRST_POOL, False, self._single_items()
+        while len(self._taken) < self._constraints.top_k:
             if size > DEFAULT_MAX_RESULTS:
                 raise LimitError(
                     f"Choosing these bundles would weigh more than {DEFAULT_MAX_RESULTS:,} itemsets: "
                     "lower top_k, max_length or max_overlap, or raise min_support."
                 )
             pairs_before, pool = len(self._pairs), self._search(size)
-            self._take(pool, int(pool.utilities.min()) if pool.size == size else -math.inf)
+            proved_above = int(pool.utilities.min()) if pool.size == size else -math.inf
+            self._take(Itemsets.join([singles, pool]) if singles.size else pool, proved_above)
             if pool.size < size:
                 break
             if len(self._pairs) < pairs_before and self._share_left(pool) <= 0.5:
@@ -101,6 +115,26 @@ class Choice:
         taken = Itemsets.join(self._taken)
         return Bundles(taken, self._measure(taken, is_weighed=True, is_visited=True))
 
+    def _least_support(self) -> int:
+        """That an itemset needs in order to qualify, whatever `min_support` allows."""
+        return 1
+
+    def _single_items(self) -> Itemsets:
+        """Those that `min_length` admits. They are few, so they join every pool."""
+        row = self._scope.row[0]
+        items = np.empty(0, np.int64)
+        if self._request.min_length == 1:
+            items = frequent_items(self._scope.vertical, row["min_support"])
+        for required in self._required:
+            items = items[items == required]
+        singles = Itemsets.blank(len(items), len(items))
+        singles.starts[:], singles.items[:] = np.arange(len(items) + 1), items
+        if singles.size == 0:
+            return singles
+        measures = self._measure(singles, is_visited=True).measures
+        singles.utilities[:], singles.supports[:] = measures["units"], measures["support"]
+        return singles.take(np.flatnonzero(singles.utilities >= row["min_utility"]))
+
     def _sift(self) -> None:
         limits, kept = (len(self._critical) - 1, float(self._critical.max())), []
         for pairs in np.array_split(self._pairs, len(self._pairs) // _SIFTED_AT_ONCE + 1):
@@ -111,6 +145,8 @@ class Choice:
 
     def _search(self, size: int) -> Itemsets:
         """The best by utility of the itemsets whose every pair is left."""
+        if len(self._pairs) == 0 or self._constraints.max_length < 2:
+            return Itemsets.blank(0, 0)
         partners = np.bincount(self._pairs >> 32, minlength=len(self._scope.vertical.local))
         pairs = Postings(starts_of(partners), self._pairs.astype(np.uint32))
         return self._scope.search(self._constraints._replace(top_k=size), self._required, pairs)
@@ -118,17 +154,25 @@ class Choice:
     def _measure(self, itemsets: Itemsets, **wanted: bool) -> Measured:
         return self._scope.measure(Questions.about(itemsets.starts, itemsets.items, **wanted))
 
-    def _take(self, pool: Itemsets, proved_above: float) -> None:
+    def _scores(self, pool: Itemsets) -> Array:
+        """What ranks each itemset and never passes its utility, or minus infinity if it fails."""
         measures = self._measure(pool, is_weighed=True).measures
         excess = pool.utilities * (1 - measures["expected"] / pool.supports)
-        qualifies = pool.supports / measures["expected"] >= self._min_lift
+        with np.errstate(divide="ignore"):  # Nothing is expected of a single item, so it passes.
+            qualifies = pool.supports / measures["expected"] >= self._min_lift
         qualifies &= measures["p_value"] <= self._critical[pool.lengths]
-        rows = np.flatnonzero(qualifies & (excess > proved_above))
+        return np.where(qualifies, excess, -math.inf)
+
+    def _take(self, pool: Itemsets, proved_above: float) -> None:
+        if pool.size == 0:
+            return
+        scores = self._scores(pool)
+        rows = np.flatnonzero(scores > proved_above)
         items = (
             tuple(pool.items[pool.starts[row] : pool.starts[row + 1]].tolist()) for row in rows
         )
         ranked = sorted(
-            (-excess[row], len(itemset), itemset, row)
+            (-scores[row], len(itemset), itemset, row)
             for row, itemset in self._budget.over(zip(rows, items, strict=True))
         )
         waiting = (
@@ -158,21 +202,6 @@ class Choice:
             is_spread &= measures["customers"] >= self._request.min_customers
             is_spread &= 2 * measures["top_customer_baskets"] <= itemsets.supports
         return is_spread
-
-    def _critical_values(self) -> Array:
-        """By length. Each length has an equal part of `significance`, and shares it out among all
-        the itemsets that the frequent items could form (Webb's layered critical values)."""
-        vertical, constraints = self._scope.vertical, self._constraints
-        supports = vertical.items["support"][: vertical.facts[0]["item_count"]]
-        frequent = int(np.count_nonzero(supports >= self._scope.row[0]["min_support"]))
-        fixed = len(self._required)
-        longest = min(constraints.max_length, int(vertical.classes["longest"].max()))
-        lengths = range(max(constraints.min_length, fixed), longest + 1)
-        critical = np.zeros(longest + 1)
-        for length in lengths:
-            ways = math.comb(max(frequent - fixed, 0), length - fixed)
-            critical[length] = self._request.significance / (len(lengths) * max(ways, 1))
-        return critical
 
     def _overlap(self, itemset: tuple[int, ...]) -> int:
         places = [place for item in itemset for place in self._holders.get(item, ())]

@@ -1,10 +1,11 @@
 """What the choice of bundles needs of one scope, whether its baskets are in memory or not."""
 
-from collections.abc import Iterator
-from typing import Protocol
+from collections.abc import Callable, Iterator
+from typing import Protocol, TypeVar
 
 import numpy as np
 
+from duckhui.mining.baskets import Sales
 from duckhui.mining.chance.measuring import COUNT, Measured, Measurer, Questions
 from duckhui.mining.chance.pairs import count_pairs
 from duckhui.mining.chance.vertical import Vertical
@@ -12,8 +13,11 @@ from duckhui.mining.constraints import Constraints
 from duckhui.mining.coui import run as coui
 from duckhui.mining.helpers import Array
 from duckhui.mining.itemsets import Itemsets
+from duckhui.mining.pool import WorkerPool
 from duckhui.mining.postings import Postings
 from duckhui.runtime.budget import Budget
+
+Chosen = TypeVar("Chosen")
 
 
 class Scope(Protocol):
@@ -70,3 +74,28 @@ class ScopeInMemory:
         row["first"], row["stop"] = 0, own.size
         item_count = len(self.vertical.local)
         return coui.mine(own, row, constraints, item_count, required, self._budget, pairs=pairs)
+
+
+def in_each_scope(
+    choose: Callable[[Scope, Budget], Chosen], item_count: int, sales: Sales, scopes: Array,
+    budget: Budget,
+) -> dict[int, Chosen]:  # fmt: skip
+    """By place, for the scopes that have `min_support` baskets."""
+    todo = np.flatnonzero(scopes["basket_count"] >= scopes["min_support"]).tolist()
+    chosen: dict[int, Chosen] = {}
+    # Either the threads share the scopes, or they share the search of the only one.
+    threads = min(budget.threads, len(todo))
+    waiting, pool = iter(todo), WorkerPool(budget)
+
+    def work() -> None:
+        own = budget.for_part(budget.threads // threads)
+        vertical = Vertical.empty(sales.baskets, scopes["first"], scopes["stop"], item_count)
+        measurer = Measurer(sales, vertical, own)
+        for place in waiting:
+            pool.check()
+            scope = ScopeInMemory(measurer, scopes[place : place + 1].copy(), own)
+            chosen[place] = choose(scope, own)
+            budget.advance(1 / len(todo))
+
+    pool.run([work] * threads, caller_works=False)
+    return {place: chosen[place] for place in todo}

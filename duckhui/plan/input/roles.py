@@ -6,7 +6,7 @@ from duckhui.plan.binder import Columns
 from duckhui.plan.input.cells import tidy
 from duckhui.plan.input.expressions import Expression, find_column, resolve
 from duckhui.plan.steps import load, render
-from duckhui.request import Request
+from duckhui.request import Request, option_of
 
 # It counts as a call, since a second reading may number the rows otherwise.
 _ROW_NUMBER = Expression("row_number() OVER ()", None, frozenset(), frozenset(), frozenset(), True)
@@ -16,7 +16,7 @@ def resolve_roles(request: Request, columns: list[str]) -> dict[str, Expression]
     roles = {"basket": _basket(request, columns), "item": _item(request, columns)}
     for role, text in request.roles.items():
         if role not in roles:
-            roles[role] = resolve("group_by" if role in request.groups else role, text, columns)
+            roles[role] = resolve(option_of(role), text, columns)
     if roles["utility"].uses and not roles["utility"].unnests:
         for role in (role for role in roles if roles[role].unnests):
             raise OptionError(

@@ -7,6 +7,7 @@ from duckhui.engine.quoting import literal
 from duckhui.plan.context import PlanContext
 from duckhui.plan.input.units import BEYOND_ANY_TOTAL
 from duckhui.plan.steps import Keep, Step, render, unkept
+from duckhui.request import option_of
 
 NO_THRESHOLD = 1 - BEYOND_ANY_TOTAL
 
@@ -28,7 +29,8 @@ def basket_sums(context: PlanContext, more: str = "") -> Step:
     """One row for each basket, with `more` aggregates of its lines."""
     sums = context.step("scopes.basket_sums", more=more).materialized_if(bool(more))
     for key, name in context.groups.items():
-        sums = context.step("scopes.checked_sums", group=key, name=literal(name), basket_sums=sums)
+        named = literal(f"{option_of(key)} column {name}")
+        sums = context.step("scopes.checked_sums", group=key, name=named, basket_sums=sums)
     return sums
 
 
