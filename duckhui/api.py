@@ -121,6 +121,17 @@ def rules(source: Any, *, con: Connection = None, **options: Any) -> DuckDBPyRel
     return calls.run("hui_rules", con, {"source": source, **options})
 
 
+@_with_options_of("hui_recommend")
+def recommend(
+    source: Any, carts: Any, *, con: Connection = None, **options: Any
+) -> DuckDBPyRelation:
+    """For each cart, the best three items that it lacks, with the rule that speaks for each.
+
+    `carts` is anything `source` can be, such as a list of lists, and needs no utility.
+    """
+    return calls.run("hui_recommend", con, {"source": source, "carts": carts, **options})
+
+
 @_with_options_of("hui_windows")
 def windows(
     source: Any,

@@ -61,7 +61,7 @@ ORDER BY home.part ASC, units DESC, basket ASC
 -- Each way to take one consequent out of a mined itemset.
 SELECT *, list_filter(items, lambda id: id <> consequent) AS antecedent
 FROM (SELECT scope, items, unnest(items) AS consequent FROM $found)
-WHERE NOT list_contains($fixed_items, consequent)
+WHERE @opaque($is_wanted)
 
 -- name: to_measure
 -- The splits, for their chance. And without a consequent, each of their itemsets and antecedents once, for what it earns.

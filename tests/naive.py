@@ -122,15 +122,17 @@ def best_first(row, measure="total"):
     return -earned, len(itemset), itemset
 
 
-def rules(baskets, *, top_k=None, antecedent=None, min_confidence=0, min_lift=0, **options):
+def rules(
+    baskets, *, top_k=None, antecedent=None, consequent=None, min_confidence=0, min_lift=0, **options
+):  # fmt: skip
     """Rows of (antecedent, consequent, utility, consequent's utility, support, three ratios)."""
     options["min_length"] = max(options.get("min_length", 2), 2)
     if antecedent:
         options["min_length"] = options["max_length"] = len(antecedent) + 1
         options["containing"] = [*options.get("containing", ()), *antecedent]
-    rows = []
+    rows, wanted = [], consequent
     for itemset, earned, count in mine(baskets, **options):
-        for consequent in itemset:
+        for consequent in (item for item in itemset if not wanted or item in wanted):
             rest = tuple(item for item in itemset if item != consequent)
             confidence = Fraction(count, support(baskets, rest))
             rule_lift = confidence * len(baskets) / support(baskets, [consequent])

@@ -42,6 +42,7 @@ def statements():
     yield "FROM hui_contrast('sales', segment := 'day', group_by := 'store', min_length := 1)"
     yield f"FROM hui_changes('sales', {DAYS}, kind := 'bundles')"
     yield "FROM hui_rules('sales', top_k := 5, min_confidence := 0.1)"
+    yield "FROM hui_recommend('sales', 'sales', max_p_value := 1, consequent := [1], max_length := 3)"
     yield "FROM hui_score('sales', '(SELECT [1, 2] AS itemset)', group_by := 'store')"
     yield f"CALL hui_create_stream('daily', 'sales', {DAYS}, min_utility := 30)"
     yield "CALL hui_create_index('stored', 'large')"

@@ -7,6 +7,7 @@ import naive
 import naive_chance
 import pytest
 import shop
+import spilling
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -69,6 +70,7 @@ def test_baskets(shared_con, lines, itemset):
         optional={
             "min_confidence": st.sampled_from([0.5, 0.6, 1]),
             "antecedent": shop.some_items(2),
+            "consequent": shop.some_items(4),
         },
     ),
 )
@@ -79,6 +81,9 @@ def test_rules(shared_con, lines, options, rule_options):
             options.pop(name, None)
     elif "max_length" in options:
         options["max_length"] += 1
+    if "consequent" in options:
+        taken = {*options.get("antecedent", ()), *options.get("excluding", ())}
+        options["consequent"] = sorted({*options["consequent"], "z"} - taken)
     shop.load(shared_con, lines)
     rows = duckhui.rules("sales", con=shared_con, **options).fetchall()
     baskets, expected = naive.to_baskets(lines, options.get("excluding", ())), []
@@ -126,6 +131,29 @@ def test_many_rules_from_one_antecedent(con):
     lines = "(SELECT i AS basket, unnest([0, i]) AS item, 1 AS utility FROM range(1, 50001) t(i))"
     rules = duckhui.rules(lines, con=con, antecedent=[0])
     assert rules.aggregate("count(*), max(confidence)").fetchall() == [(50_000, 1 / 50_000)]
+
+
+def test_a_consequent_alone_asks_for_rules_from_one_item(con):
+    shop.load(con, shop.lines_of(dict.fromkeys(range(60), 1)), "basket INT, item INT, utility INT")
+
+    def lengths(**options):
+        rules = duckhui.rules("sales", con=con, consequent=[0, 1], **options)
+        return dict(rules.aggregate("len(antecedent), count(*)").fetchall())
+
+    assert lengths() == lengths(min_confidence=0.5) == {1: 2 * 59}
+    assert lengths(containing=[7, 8]) == {2: 2}
+    assert lengths(max_length=3) == {1: 2 * 59, 2: 59 * 58}
+    assert lengths(top_k=3) == {59: 2, 58: 1}
+
+
+@pytest.mark.parametrize("most_lines", [None, 8])
+def test_top_k_counts_only_the_rules_to_a_consequent(con, monkeypatch, most_lines):
+    """The best itemset has a sure rule, but to its other item."""
+    shop.load(con, shop.lines_of({"a": 50, "c": 1}, *[{"a": 1}] * 9, {"b": 1, "c": 1}))
+    if most_lines:
+        spilling.limit_lines(monkeypatch, con, most_lines)
+    rules = duckhui.rules("sales", con=con, consequent=["c"], top_k=1, min_confidence=0.5)
+    assert rules.select("antecedent, consequent").fetchall() == [(["b"], "c")]
 
 
 def test_max_results_counts_rules(con):

@@ -73,6 +73,7 @@ _MINING_COMMANDS = {
     "windows": ("The best itemsets of each sliding window.", f"{_COLUMNS} {_WEEKS} --kind bundles"),
     "changes": ("Which itemsets are new, rising, falling or dropped.", f"{_COLUMNS} {_WEEKS}"),
     "rules": ("What else is in the baskets that hold some items.", f"{_COLUMNS} --antecedent tea"),
+    "recommend": ("The best items to offer for each cart.", f"{_COLUMNS} --carts carts.csv"),
 }
 
 
@@ -92,15 +93,18 @@ def _add_mining_command(name: str, summary: str, example: str) -> None:
         default = (
             "By default: up to 20, of 2 to 4 items, in 5 baskets or more and with no item in two."
         )
+    positional, keywords = FUNCTIONS[f"hui_{name}"]
+    if name == "recommend":
+        default = (
+            "By default: up to 3 for each cart, by rules from one item that hold in 5 baskets."
+        )
 
     @_command(
         name,
         help=f"{summary}\n\n{default}",
         epilog=f"Example: duckhui {name} {example}",
     )
-    @with_flags(
-        [*FUNCTIONS[f"hui_{name}"].keywords, *(OF_CLUSTER if name in ("mine", "windows") else ())]
-    )
+    @with_flags([*positional[1:], *keywords, *(OF_CLUSTER if name in ("mine", "windows") else ())])
     def command(
         files: Annotated[list[str], typer.Argument(metavar="FILE...", help=_FILE)],
         table: Table = None,

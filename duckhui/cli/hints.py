@@ -63,3 +63,10 @@ def of_near_copies(best_first: DuckDBPyRelation, options: dict[str, Any]) -> str
     else:
         return ""
     return f"The best rows {finding}. For distinct ones that beat chance, run: duckhui bundles"
+
+
+def why_no_suggestions(con: DuckDBPyConnection, sales: str, options: dict[str, Any]) -> str:
+    return (
+        "No rule applies to any cart. The carts must name their items as the sales do. "
+        "With few sales, loosen --min-support, --max-p-value and --min-adjusted-lift."
+    )

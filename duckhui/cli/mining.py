@@ -1,4 +1,4 @@
-"""duckhui bundles, contrast, mine, windows, changes, rules and to-spmf."""
+"""duckhui bundles, contrast, mine, windows, changes, rules, recommend and to-spmf."""
 
 import contextlib
 import sys
@@ -15,14 +15,18 @@ from duckhui.cli import output as out
 from duckhui.cli.flags import as_flags
 from duckhui.cli.mined import MOST_ROWS_SHOWN, Mined
 from duckhui.cli.period import find_period
-from duckhui.cli.sources import opened_sales, split_flags
+from duckhui.cli.sources import opened_carts, opened_sales, split_flags
 from duckhui.engine.quoting import identifier, literal
 from duckhui.errors import OptionError
 from duckhui.report import labels, tables
 from duckhui.request import THRESHOLDS
 
 _MOST_NOTES = 3
-_WHY_NONE = {"bundles": hints.why_no_bundles, "contrast": hints.why_no_contrast}
+_WHY_NONE = {
+    "bundles": hints.why_no_bundles,
+    "contrast": hints.why_no_contrast,
+    "recommend": hints.why_no_suggestions,
+}
 
 
 def _defaults(options: dict[str, Any]) -> dict[str, Any]:
@@ -35,6 +39,8 @@ def _defaults(options: dict[str, Any]) -> dict[str, Any]:
         del defaults["min_length"]
     if "antecedent" in options or fewest > defaults["max_length"]:
         del defaults["max_length"]
+    elif "consequent" in options and not fewest:
+        defaults["max_length"] = 2
     if options.get("kind") == "maximal":
         del defaults["top_k"]
     return {name: value for name, value in defaults.items() if name not in options}
@@ -61,7 +67,7 @@ def run(
     if period and (not is_report or "ts" in options):
         raise OptionError("--period is for a report (-o report.html) that has no --ts.")
     of_bundles = command in ("bundles", "contrast") or options.get("kind") == "bundles"
-    defaults = {} if of_bundles else _defaults(options)
+    defaults = {} if of_bundles or command == "recommend" else _defaults(options)
     options |= defaults
 
     @contextlib.contextmanager
@@ -72,7 +78,8 @@ def run(
             yield con, sales
 
     with opened(f"hui_{command}", options) as (con, sales):
-        result = getattr(duckhui, command)(sales, con=con, **options)
+        with opened_carts(con, options, reading) as carts:
+            result = getattr(duckhui, command)(sales, con=con, **options | carts)
         if defaults:
             print(f"No threshold given, so using: {as_flags(defaults)}", file=sys.stderr)
         mined = Mined(command, con, sales, options, result)

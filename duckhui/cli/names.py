@@ -12,7 +12,7 @@ from duckhui.request import Request
 
 
 def unknown_names(request: Request, sales: DuckDBPyRelation) -> Iterator[str]:
-    options = ("excluding", "containing", "antecedent")
+    options = ("excluding", "containing", "antecedent", "consequent")
     given = [(option, name) for option in options for name in getattr(request, option)]
     if not given:
         return

@@ -77,6 +77,19 @@ def opened_sales(
             print(visible(note), file=sys.stderr)
 
 
+@contextlib.contextmanager
+def opened_carts(
+    con: DuckDBPyConnection, options: dict[str, Any], reading: Reading
+) -> Iterator[dict[str, str]]:
+    """The option `carts`, if it is a file that the flags for reading the sales apply to."""
+    if not calls.needs_reading(options.get("carts")):
+        yield {}
+        return
+    own = reading.options._replace(sheet=None, header_row=None)
+    with calls.read_cart_file(con, options, own) as view:
+        yield {"carts": view}
+
+
 def _parquet(paths: list[str], options: ReadOptions) -> str:
     """The source for files that DuckDB reads as they are, or else nothing."""
     if not all(map(source.is_parquet, paths)) or options.layout not in (None, "lines"):

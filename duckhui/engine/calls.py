@@ -20,6 +20,7 @@ from duckhui.files.options import ReadOptions
 from duckhui.plan import plan
 from duckhui.plan.input.keys import collation_of
 from duckhui.plan.input.source import is_file, is_parquet, view_kind
+from duckhui.plan.recommend import read_carts
 from duckhui.plan.stored.calls import STORED_PLANS
 from duckhui.request import make_request
 from duckhui.runtime import interrupts
@@ -79,7 +80,7 @@ def planned(
         con = quiet_in_a_pipe(default_connection()) if con is None else con
         install_udfs(con)
         arguments = dict(arguments)
-        if function not in STORED_PLANS and _needs_reading(arguments["source"]):
+        if function not in STORED_PLANS and needs_reading(arguments["source"]):
             from duckhui.files import reading, sources
 
             request = make_request(function, arguments | _stand_ins(arguments))
@@ -90,14 +91,17 @@ def planned(
                 lines = sources.lines_for(registrations.enter_context(opened), request, con)
             view = as_view(con, view_kind(request.source), lines)
             arguments["source"] = registrations.enter_context(view)
-        for name in arguments.keys() & {"source", "itemsets"}:
+        if needs_reading(arguments.get("carts")):
+            view = read_cart_file(con, arguments, ReadOptions())
+            arguments["carts"] = registrations.enter_context(view)
+        for name in arguments.keys() & {"source", "itemsets", "carts"}:
             if not isinstance(arguments[name], str | PathLike | None):
                 view = as_view(con, name, arguments[name], is_own)
                 arguments[name] = registrations.enter_context(view)
         yield con, plan(make_request(function, arguments), DirectBinder(con))
 
 
-def _needs_reading(source: Any) -> bool:
+def needs_reading(source: Any) -> bool:
     """Is it a local file that people save by hand, and so in many ways?"""
     if not isinstance(source, str | PathLike) or "://" in str(source) or is_parquet(str(source)):
         return False
@@ -105,7 +109,21 @@ def _needs_reading(source: Any) -> bool:
 
 
 def _stand_ins(arguments: Mapping[str, Any]) -> dict[str, str]:
-    return {"itemsets": "itemsets"} if "itemsets" in arguments else {}
+    return {name: name for name in ("itemsets", "carts") if name in arguments}
+
+
+@contextlib.contextmanager
+def read_cart_file(
+    con: DuckDBPyConnection, arguments: Mapping[str, Any], options: ReadOptions
+) -> Iterator[str]:
+    """A source text for `carts`, which is read with the same care as the sales."""
+    from duckhui.files import reading, sources
+
+    request = make_request("hui_recommend", {**arguments, "source": "source"})
+    with reading.opened([request.carts], options, sources.expected_names(request)) as files:
+        lines = read_carts(request, lambda own: sources.lines_for(files, own, con))
+        with as_view(con, view_kind(request.carts), lines) as view:
+            yield view
 
 
 @contextlib.contextmanager

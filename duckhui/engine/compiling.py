@@ -34,6 +34,7 @@ def _statements() -> Iterator[str]:
     dense = "(SELECT i // 20 AS basket, i % 40 AS item, 1 AS utility FROM range(120) t(i))"
     yield f"FROM hui_bundles('{dense}', min_support := 1)"
     yield "FROM hui_contrast('few', segment := 'basket % 2', min_length := 1, min_support := 1, significance := 1)"
+    yield "FROM hui_recommend('few', 'few')"
     yield "FROM hui_score('few', '(SELECT [1, 2] AS itemset)')"
     yield "FROM hui_windows('few', slide := 1, width := 2, min_utility := 1, algorithm := 'thui')"
     yield f"SET memory_limit = '{_LITTLE_MEMORY}'"

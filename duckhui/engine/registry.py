@@ -46,6 +46,7 @@ _ARROW_UDFS = {
         f"scope UINTEGER, items UINTEGER[], place BIGINT, {_MEASURES}, rest_support BIGINT, "
         "contrast_p_value DOUBLE",
     ),
+    "_hui_suggest": ("engine.udfs.suggest:suggest", "cart_id BIGINT, place BIGINT, rule_id BIGINT"),
     "_hui_filter": (
         "engine.udfs.thui:slide_filter",
         "scope UINTEGER, low UINTEGER, high UINTEGER, ordinal BIGINT, twu BIGINT, window_twu BIGINT",

@@ -61,4 +61,6 @@ def settle(found: Itemsets, search: Search, basket_count: int, counter: PieceCou
     )
     if constraints.fixed_antecedent:
         passes &= ~np.isin(found.items, search.required)
+    if constraints.consequent:
+        passes &= found.items == constraints.consequent
     return found.take(np.unique(owners[passes]))

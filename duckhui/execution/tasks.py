@@ -1,5 +1,6 @@
 """Mining one partition: the baskets of a range of items in, that range's itemsets out."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -41,6 +42,20 @@ class Search(NamedTuple):
             baskets, scopes, constraints, self.item_count, self.required, budget, codes, item_range,
             self.pairs,
         )  # fmt: skip
+
+    def leading_to(
+        self, consequents: Array, mine: Callable[["Search"], Itemsets], budget: Budget
+    ) -> Itemsets:
+        """One search for each consequent, which visits only its baskets. Two may find one itemset."""
+        parts, rows, items = [], 0, 0
+        for number in consequents[consequents > 0].tolist():
+            constraints = self.constraints._replace(consequent=number, fixed_antecedent=False)
+            own = self._replace(constraints=constraints, required=np.append(self.required, number))
+            with budget.share(1 / len(consequents)):
+                parts.append(mine(own))
+            rows, items = rows + parts[-1].size, items + len(parts[-1].items)
+            budget.check_results(rows, items, provisional=True)
+        return Itemsets.join(parts)
 
     def of_all(
         self, baskets: Baskets, scope: Array, budget: Budget, item_range: ItemRange = WHOLE

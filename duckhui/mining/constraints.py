@@ -29,6 +29,7 @@ class Constraints(NamedTuple):
     min_rule_lift: float = 0.0
     # The required items are the rule's antecedent, so none of them can be its consequent.
     fixed_antecedent: bool = False
+    consequent: int = 0  # If not 0, the number of the only item that the rule may lead to.
     has_pair_rule: bool = False  # See `objectives/pair_rule.py`.
     has_item_range: bool = False  # See `objectives/item_range.py`.
 

@@ -7,6 +7,7 @@ from duckhui.plan.contrast import plan_contrast
 from duckhui.plan.input.reading import read_source
 from duckhui.plan.measures import plan_baskets, plan_rules, plan_score
 from duckhui.plan.mine import plan_mine, plan_windows
+from duckhui.plan.recommend import plan_recommend
 from duckhui.plan.spmf import plan_spmf_input
 from duckhui.plan.stored.calls import STORED_PLANS
 from duckhui.plan.thui import plan_candidates, plan_filter
@@ -19,6 +20,7 @@ PLANS = {
     "hui_score": plan_score,
     "hui_baskets": plan_baskets,
     "hui_rules": plan_rules,
+    "hui_recommend": plan_recommend,
     "hui_windows": plan_windows,
     "hui_changes": plan_changes,
     "hui_filter": plan_filter,

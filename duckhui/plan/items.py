@@ -22,7 +22,7 @@ def number_items(context: PlanContext, baskets: Step, scopes: Step) -> Items:
 
 def may_drop_items(context: PlanContext) -> bool:
     request = context.request
-    if request.function == "hui_rules":  # Their chance goes by the sizes of whole baskets.
+    if request.function in ("hui_rules", "hui_recommend"):  # Chance goes by whole baskets.
         return False
     has_threshold = bool(request.min_utility or request.min_share or request.min_support)
     return has_threshold and not blocker(constraints_of(request), Shortcut.TWU_PRUNING)

@@ -1,5 +1,7 @@
 """The plans that say why an itemset ranks: hui_score, hui_baskets and hui_rules."""
 
+from collections.abc import Iterable
+
 from duckhui.engine.quoting import identifier
 from duckhui.errors import DataError, OptionError
 from duckhui.plan import chance
@@ -56,16 +58,20 @@ def _given_itemsets(context: PlanContext, items: Step, scopes: Step) -> tuple[St
     selected = "".join(f"{identifier(name)} AS {key}, " for key, name in (groups | passed).items())
     given = step("measures.given", relation=relation, given_columns=selected)
     is_item = member_is_item(columns[column].rpartition("[")[0], context.naming)
-    keys = (key + context.collate(key) for key in groups)
-    in_own_group = "".join(f" AND given.{key} IS NOT DISTINCT FROM own.{key}" for key in keys)
     members = step("measures.members", given, items, member_is_item=is_item)
     label, label_join = "", sql()
     if context.request.label:
         label = ", label: coalesce(label, member::VARCHAR)"
         label_join = sql("LEFT JOIN ", context.naming.catalogue, " USING (item)")
     sets = step("measures.given_sets", members, label=label, label_join=label_join)
-    slots = {"own_groups": context.groups_of("own"), "in_own_group": in_own_group}
+    slots = {"own_groups": context.groups_of("own"), "in_own_group": in_own_group(context, groups)}
     return step("measures.to_score", given, sets, scopes, **slots), passed
+
+
+def in_own_group(context: PlanContext, groups: Iterable[str]) -> str:
+    """Ends a condition that joins `given`, a relation of the user's, with `own`, the scopes."""
+    keys = (key + context.collate(key) for key in groups)
+    return "".join(f" AND given.{key} IS NOT DISTINCT FROM own.{key}" for key in keys)
 
 
 def plan_baskets(context: PlanContext) -> str:
@@ -84,8 +90,7 @@ def plan_rules(context: PlanContext) -> str:
     request, (baskets, scopes) = context.request, whole_scopes(context)
     items = number_items(context, baskets, scopes.scopes)
     found = find(context, scopes, items)
-    fixed_items = item_numbers(context, items.items, "antecedent", *request.antecedent)
-    splits = step("measures.splits", *scopes, found, fixed_items=fixed_items)
+    splits = splits_of(context, found, items.items)
     measured = chance.measure(
         *(context, scopes.scopes, items, step("measures.to_measure", splits), _ALL),
         consequent="coalesce(consequent, 0)",
@@ -106,3 +111,15 @@ def plan_rules(context: PlanContext) -> str:
         consequent_label=", item_labels[rule.consequent] AS consequent_label" * bool(request.label),
         within_max_results=within_max_results(context, rules),
     )
+
+
+def splits_of(context: PlanContext, found: Step, items: Step) -> Step:
+    """The rules that these itemsets yield, of the request's antecedent and consequents."""
+    request = context.request
+    fixed = item_numbers(context, items, "antecedent", *request.antecedent)
+    is_wanted = sql("NOT list_contains(", fixed, ", consequent)")
+    if request.consequent:
+        found = Step("found", sql("SELECT DISTINCT scope, items FROM ", found))
+        wanted = item_numbers(context, items, "consequent", *request.consequent)
+        is_wanted = sql(is_wanted, " AND consequent IN (SELECT unnest(", wanted, "))")
+    return step("measures.splits", found=found, is_wanted=is_wanted)

@@ -8,7 +8,7 @@ from duckhui.engine.quoting import limit_error
 from duckhui.plan import hand_over
 from duckhui.plan.binder import is_integer
 from duckhui.plan.context import PlanContext
-from duckhui.plan.items import Items, required_numbers
+from duckhui.plan.items import Items, item_numbers, required_numbers
 from duckhui.plan.scopes.baskets import thresholds
 from duckhui.plan.steps import Part, Step, load, sql, step
 from duckhui.runtime.budget import too_many_results
@@ -47,8 +47,10 @@ def call(
     """
     request, is_numbered = context.request, isinstance(items, Items)
     dictionary: Part = "[]::INTEGER[]"
+    consequents: Part = "[]::UINTEGER[]"
     if isinstance(items, Items):
         lines, required = items.numbered_lines, required_numbers(context, items.items)
+        consequents = item_numbers(context, items.items, "consequent", *request.consequent)
         if decode:
             dictionary = sql("(SELECT item_values FROM ", items.dictionary, ")")
     else:
@@ -70,6 +72,7 @@ def call(
         scopes=scope_list,
         baskets_are_numbered=bool(scopes),
         required=required,
+        consequents=consequents,
         decode=decode and is_numbered,
         dictionary=dictionary,
     )

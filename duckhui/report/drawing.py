@@ -45,7 +45,8 @@ def _finished(chart: Any, title: str) -> Any:
 
 def _label(rank: int, record: Record, names: Sequence[str]) -> list[str]:
     """A text for each name. The columns before a result's own are its groups."""
-    own = next(n for n, name in enumerate(record) if name in ("window_start", *tables.NAMED_BY))
+    starts = ("window_start", "itemset", "antecedent")
+    own = next(n for n, name in enumerate(record) if name in starts)
     groups = "".join(f"{tables.group_name(value)}: " for value in list(record.values())[:own])
     first, *rest = tables.joined(names, "\n+ ", _MOST_MEMBERS).split("\n")
     return [f"{rank}. {groups}{first}", *rest]
@@ -162,6 +163,18 @@ def confidence(records: Sequence[Record], amount: str) -> Any:
     axis = alt.Axis(format="%", title="confidence", tickCount=5)
     x = alt.X("start:Q", axis=axis, scale=alt.Scale(domain=[0, 1]))
     return bars.chart(f"How often each rule holds, in order of {amount}", x)
+
+
+def suggestions(records: Sequence[Record], amount: str) -> Any:
+    """A record is a rule, after its cart."""
+    bars = _Bars({"expected gain": _STRONG})
+    for rank, record in enumerate(records, start=1):
+        cart = {"cart": f"cart {tables.cell('basket', record)}", "antecedent": None}
+        label = _label(rank, cart, tables.names(record, "antecedent"))
+        label.append(f"→ {tables.cell('consequent', record)}")
+        y, _ = bars.row(label, record["expected_utility"], tables.cell("expected_utility", record))
+        bars.bar("expected gain", 0, record["expected_utility"], y)
+    return bars.chart("The expected gain from the first suggestions", _amounts(amount))
 
 
 def changes(records: Sequence[Record], amount: str) -> Any:

@@ -9,7 +9,7 @@ from duckhui.errors import Error
 from duckhui.files.replacing import replacing
 from duckhui.report import drawing, labels, summary, tables
 from duckhui.report.content import Content, Group, Rows, Window
-from duckhui.report.pairs import fold_pairs
+from duckhui.report.pairs import as_rules, fold_pairs
 from duckhui.report.tables import Record, Table
 from duckhui.report.wording import MEASURES, amount_of, worded
 
@@ -143,6 +143,8 @@ class _Page:
         return f"<{name}>{_tag('span', prefix + summary.window_name(window))}{mark}</{name}>"
 
     def _folded(self, rows: Rows) -> list[Record]:
+        if self._content.command == "recommend":
+            return as_rules(rows.records)
         return fold_pairs(rows.records) if "antecedent" in rows.records[0] else rows.records
 
     def _chart(self, group: Group) -> str:

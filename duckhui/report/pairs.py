@@ -1,4 +1,4 @@
-"""The two rules of a pair as one row."""
+"""Rules as a report shows them: the two of a pair as one row, and a suggestion as its rule."""
 
 from collections.abc import Sequence
 
@@ -22,3 +22,13 @@ def fold_pairs(rules: Sequence[Record]) -> list[Record]:
         cells.insert(list(surer).index("confidence") + 1, reverse)
         folded.append(dict(cells))
     return folded
+
+
+def as_rules(suggestions: Sequence[Record]) -> list[Record]:
+    """Each suggested item as the consequent, after the antecedent that speaks for it."""
+    renamed = {"item": "consequent", "item_label": "consequent_label"}
+    return [
+        {"basket": record["basket"], "rank": record["rank"], "antecedent": record["antecedent"]}
+        | {renamed.get(name, name): value for name, value in record.items()}
+        for record in suggestions
+    ]

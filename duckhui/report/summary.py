@@ -89,7 +89,9 @@ def findings(content: Content, first: Record | None) -> Iterator[str]:
         is_complete = all(group.lead and group.lead.complete for group in groups)
         rows = counted(sum(found.statuses.values()), noun)
         yield f"{where}{' complete' * is_complete} window has {rows}: {', '.join(counts)}."
-    if not found.sums:
+    if content.command == "recommend":
+        yield "A cart to which no rule applies has no row."
+    elif not found.sums:
         yield f"Rows can share sales, so their {amount} must not be added up."
     elif found.rows > 1:
         utility, excess = (number(*pair) for pair in found.sums.items())

@@ -14,6 +14,7 @@ NAMED_BY = {
     "itemset": "labels",
     "antecedent": "antecedent_labels",
     "consequent": "consequent_label",
+    "item": "item_label",
 }
 _MOST_MEMBERS = 8  # shown of one itemset, where room is short
 _HIDDEN = {*NAMED_BY.values(), "item_utilities"}
@@ -47,8 +48,9 @@ def records_of(relation: Any) -> list[Record]:
 
 
 def listed(record: Record, column: str) -> list[Any]:
-    """A consequent is one item, even if that is a list."""
-    return [record[column]] if column.startswith("consequent") else list(record[column])
+    """A consequent or a suggestion is one item, even if that is a list."""
+    is_one = column in ("consequent", "consequent_label", "item", "item_label")
+    return [record[column]] if is_one else list(record[column])
 
 
 def names(record: Record, column: str = "itemset") -> list[str]:
@@ -77,7 +79,7 @@ def number(column: str, value: float | Decimal) -> str:
     if form == "rate":  # Two digits, since those elsewhere are often tiny.
         return f"{Decimal(f'{100 * value:.2g}'):f}%"
     if isinstance(value, int):
-        return f"{value:,}" if form else str(value)
+        return f"{value:,}" if form not in (None, "text") else str(value)
     if form == "ratio":
         return "over a million" if value > 1e6 else f"{value:,.1f}"
     return f"{value:,.2f}" if value == 0 or abs(float(value)) >= 0.1 else f"{float(value):.3g}"
@@ -97,7 +99,7 @@ def cell(column: str, record: Record, most: int = _MOST_MEMBERS) -> str:
         return ""
     if column == "itemset":
         return joined([name for name, _ in members(record)], most=most)
-    if column in NAMED_BY:
+    if column in NAMED_BY and (column != "item" or "antecedent" in record):  # Else it is a group.
         return joined(names(record, column), most=most)
     if isinstance(value, int | float | Decimal) and not isinstance(value, bool):
         return number(column, value)

@@ -10,7 +10,9 @@ class Kind(NamedTuple):
     title: str
     definition: str
     row: str  # What one row is. An s makes it plural.
-    chart: Literal["excess", "contrast", "members", "confidence", "history", "changes"]
+    chart: Literal[
+        "excess", "contrast", "members", "confidence", "history", "changes", "suggestions"
+    ]
     first: str  # A sentence on the first row. {row[column]} is the text of a cell.
 
 
@@ -61,6 +63,14 @@ KINDS = {
         "{row[confidence]} of the baskets with {row[antecedent]} also hold {row[consequent]} "
         "({row[support]} in all). That rule tops the list by {amount}.",
     ),
+    "recommend": Kind(
+        "What to offer with each cart",
+        "A suggestion is an item that a cart lacks, and that sells beyond chance with items it holds.",
+        "suggestion",
+        "suggestions",
+        "Cart {row[basket]} is first offered {row[consequent]}, which is in {row[confidence]} of the "
+        "baskets with {row[antecedent]}.",
+    ),
     "windows": Kind(
         "Top combinations over time",
         _COMBINATION,
@@ -83,6 +93,8 @@ KINDS = {
 
 MEASURES = {
     "itemset": Measure("Items", "", "text"),
+    "basket": Measure("Cart", "", "text"),
+    "rank": Measure("Rank", "", "text"),
     "antecedent": Measure("Rule", "", "text"),
     "utility": Measure("{amount}", "{utility} of these items, in the baskets that hold them all."),
     "earns": Measure("By item", "Each item's part of the {amount}."),
@@ -131,6 +143,11 @@ MEASURES = {
         "Weighted confidence",
         "The same as confidence, with each basket weighted by the first items' {amount}.",
         "percent",
+    ),
+    "expected_utility": Measure(
+        "Expected gain",
+        "The {amount} from the item after the arrow in one such basket, less what chance would give. "
+        "It is not what an offer would add.",
     ),
     "status": Measure(
         "Status",

@@ -99,8 +99,24 @@ class Request:
     antecedent: tuple[ItemName, ...] = _option(
         checks.items, "Only rules from exactly these items.", ()
     )
+    consequent: tuple[ItemName, ...] = _option(
+        checks.items, "Only rules that lead to one of these items.", ()
+    )
     min_confidence: Fraction | None = _option(
         checks.fraction, "The rule holds in this fraction of the antecedent's baskets."
+    )
+
+    carts: str = _option(checks.text, "The baskets to suggest items for, given as the source is.")
+    rank_by: str = _option(
+        checks.choice("utility", "confidence"),
+        "What makes a suggestion best: its expected utility, or its confidence.",
+        "utility",
+    )
+    max_p_value: Fraction = _option(
+        checks.fraction, "The most that a rule's p_value may be.", Fraction(1, 1000)
+    )
+    top_itemsets: int = _option(
+        checks.count, "Rules come from this many pairs, those that earn the most.", 50_000
     )
 
     ts: str | None = _option(checks.text, "The column or expression with the time of a line.")
@@ -224,7 +240,15 @@ FUNCTIONS = {
     "hui_score": Function(("source", "itemsets"), (*_INPUT, "customer")),
     "hui_baskets": Function(("source", "itemset"), _without(_INPUT, "label")),
     "hui_rules": Function(
-        ("source",), (*_INPUT, *_SEARCH, "antecedent", "min_confidence", "customer")
+        ("source",), (*_INPUT, *_SEARCH, "antecedent", "consequent", "min_confidence", "customer")
+    ),
+    "hui_recommend": Function(
+        ("source", "carts"),
+        (
+            *(*_INPUT, "top_k", "rank_by", "consequent", "min_support", "max_length"),
+            *("min_confidence", "min_adjusted_lift", "max_p_value", "top_itemsets"),
+            *("max_results", "timeout"),
+        ),
     ),
     "hui_windows": Function(("source",), _WINDOWS),
     "hui_changes": Function(("source",), _WINDOWS),
@@ -257,8 +281,21 @@ def make_request(function: str, arguments: Mapping[str, Any]) -> Request:
     request = Request(function, **values)
     if "significance" in keywords or request.wants_bundles:
         request = _with_bundle_defaults(request, keywords)
+    request = _with_rule_defaults(request)
     _check_together(request, keywords)
     return request
+
+
+def _with_rule_defaults(request: Request) -> Request:
+    given = request.arguments()
+    defaults: dict[str, Any] = {}
+    if request.function == "hui_recommend":
+        defaults = {"top_k": 3, "min_support": Fraction(5), "max_length": 2}
+    elif request.consequent and not given.keys() & {*THRESHOLDS, "antecedent"}:
+        # Else every subset of every basket with a consequent would be a rule.
+        others = len(set(request.consequent) - set(request.containing)) > 0
+        defaults["max_length"] = max(2, request.min_length or 0, len(request.containing) + others)
+    return dataclasses.replace(request, **(defaults | given))
 
 
 def _with_bundle_defaults(request: Request, keywords: tuple[str, ...]) -> Request:
@@ -317,7 +354,7 @@ def suggest(name: str, known: Iterable[str]) -> str:
 
 def _check_together(request: Request, keywords: tuple[str, ...]) -> None:
     given = request.arguments()
-    if "top_k" in keywords and not given.keys() & {*THRESHOLDS, "antecedent"}:
+    if "top_k" in keywords and not given.keys() & {*THRESHOLDS, "antecedent", "consequent"}:
         raise OptionError(
             "Say what to return with min_utility, min_share, top_k or min_support; "
             "top_k := 20 is a good start."
@@ -326,9 +363,11 @@ def _check_together(request: Request, keywords: tuple[str, ...]) -> None:
         raise OptionError("Give item for one item to a row, or items for several, but not both.")
     if request.separator and not request.items:
         raise OptionError("separator needs the column that it splits: add items := 'column'.")
-    for name in ("containing", "antecedent", "itemset"):
+    for name in ("containing", "antecedent", "consequent", "itemset"):
         for item in set(getattr(request, name)) & set(request.excluding):
             raise OptionError(f"{item!r} is in both {name} and excluding: take it out of one.")
+    for item in set(request.antecedent) & set(request.consequent):
+        raise OptionError(f"{item!r} is in both antecedent and consequent: take it out of one.")
     if request.kind == "maximal" and request.top_k:
         raise OptionError("kind := 'maximal' cannot go with top_k: use a threshold, or 'closed'.")
     _check_lengths(request)
@@ -341,7 +380,7 @@ def _check_together(request: Request, keywords: tuple[str, ...]) -> None:
 def _check_lengths(request: Request) -> None:
     least = {"min_length": request.min_length or 1, "containing": len(request.containing)}
     most = {"max_length": request.max_length}
-    if request.function == "hui_rules":
+    if request.function in ("hui_rules", "hui_recommend"):
         least["a rule"] = 2
     if request.antecedent:
         least["antecedent"] = most["antecedent"] = len(request.antecedent) + 1

@@ -12,6 +12,7 @@ from duckhui.engine.udfs.sales import read_scopes, received
 from duckhui.execution.tasks import Search
 from duckhui.mining.baskets import Sales, numbers_of
 from duckhui.mining.constraints import constraints_of
+from duckhui.mining.itemsets import Itemsets
 
 
 class HandOver(NamedTuple):
@@ -20,6 +21,9 @@ class HandOver(NamedTuple):
     scopes: pa.ChunkedArray  # see `read_scopes`
     baskets_are_numbered: pa.ChunkedArray  # from 0. Else they are any keys, all in one scope.
     required: pa.ChunkedArray  # the keys of the items that every itemset must hold
+    consequents: (
+        pa.ChunkedArray
+    )  # of rules: the keys of the items that they may lead to, if not all
     decode: pa.ChunkedArray  # Else the results have the items' keys.
     dictionary: pa.ChunkedArray  # to decode with: the item of each key, from 1
     started: pa.ChunkedArray  # for the timeout
@@ -40,13 +44,19 @@ def search(
         required *= np.array([key is not None for key in named], np.bool_)
         wanted = Search(constraints_of(job.request), len(keys), required)
         codes = keys if dictionary is None else codes_of(dictionary)[keys]
-        if isinstance(sales, Sales):
-            found = wanted.run(sales.baskets, scopes, job.budget, codes)
-        else:
+
+        def mine(own: Search) -> Itemsets:
+            if isinstance(sales, Sales):
+                return own.run(sales.baskets, scopes, job.budget, codes)
             from duckhui.execution.pipeline import mine_spilled  # Small data does without it.
 
-            found = mine_spilled(sales, scopes, wanted)
-            found = found._replace(items=codes[found.items])
+            found = mine_spilled(sales, scopes, own)
+            return found._replace(items=codes[found.items])
+
+        consequents = numbers_of(keys, arrays.to_numpy(arrays.elements(given.consequents)))
+        found = (
+            wanted.leading_to(consequents, mine, job.budget) if len(consequents) else mine(wanted)
+        )
     if (numbers != np.arange(len(numbers))).any():
         found = found.in_scopes(numbers)
     return found_rows(found, dictionary)

@@ -15,6 +15,8 @@ def accepts(context: Context, itemset: Itemset) -> bool:
         facts = context.items[items[consequent]]
         if constraints.fixed_antecedent and facts.required:
             continue
+        if constraints.consequent != 0 and constraints.consequent != facts.number:
+            continue
         rarest = items[0 if consequent > 0 else 1]
         for index in range(length):
             if index != consequent and (

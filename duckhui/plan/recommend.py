@@ -1,0 +1,98 @@
+"""The plan for hui_recommend: rules from the source, matched with the carts."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TypeVar
+
+from duckhui.errors import DataError, OptionError
+from duckhui.plan import chance
+from duckhui.plan.context import PlanContext
+from duckhui.plan.input.naming import member_is_item
+from duckhui.plan.input.reading import read_source
+from duckhui.plan.items import Items, number_items
+from duckhui.plan.measures import in_own_group, splits_of
+from duckhui.plan.mine import find
+from duckhui.plan.scopes.baskets import Scopes, whole_scopes
+from duckhui.plan.search import answer
+from duckhui.plan.steps import Step, sql
+from duckhui.request import Request, make_request
+
+Value = TypeVar("Value")
+
+_COLUMNS = {"basket", "rank", "item", "antecedent", "confidence", "adjusted_lift"}
+_MORE_COLUMNS = {"expected_utility", "item_label", "antecedent_labels"}
+_KEYS = ("basket", "item", "items", "separator")
+
+
+def plan_recommend(context: PlanContext) -> str:
+    context.check_group_names(_COLUMNS | _MORE_COLUMNS)
+    baskets, scopes = whole_scopes(context)
+    items = number_items(context, baskets, scopes.scopes)
+    given = read_carts(context.request, lambda own: read_source(own, context.binder))
+    carts = context.step(
+        "recommend.carts",
+        *(items.items, scopes.scopes),
+        cart_lines=given.lines,
+        member_is_item=member_is_item(given.types["item"], context.naming),
+        in_own_group=in_own_group(context, context.groups),
+    )
+    rules = _ranked_rules(context, scopes, items)
+    suggestions = answer("suggestions", context.step("recommend.suggested", carts, rules))
+    return context.finish(
+        "recommend.result",
+        *(suggestions, carts, rules, scopes.scopes, items.dictionary),
+        item_label=", item_labels[consequent] AS item_label" * bool(context.request.label),
+    )
+
+
+def read_carts(request: Request, read: Callable[[Request], Value]) -> Value:
+    """By the source's own basket and item, or else by the columns of those two names."""
+    shared = {"source": request.carts, "utility": "1", "nulls": request.nulls}
+    plain = make_request("hui_recommend", {**shared, "carts": "-", "group_by": request.group_by})
+    try:
+        try:
+            return read(replace(plain, **{name: getattr(request, name) for name in _KEYS}))
+        except OptionError as error:
+            try:
+                return read(plain)
+            except OptionError:
+                raise error from None
+    except (OptionError, DataError) as error:
+        raise type(error)(f"In carts: {error}") from None
+
+
+def _itemsets(context: PlanContext, scopes: Scopes, items: Items) -> Step:
+    """Pairs have a search of their own, or longer itemsets, which earn more, would crowd them out."""
+    request = context.request
+
+    def best(shortest: int, longest: int) -> Step:
+        options = {name: getattr(request, name) for name in ("source", "consequent", "timeout")}
+        options |= {"top_k": request.top_itemsets, "min_length": shortest, "max_length": longest}
+        return find(replace(context, request=make_request("hui_rules", options)), scopes, items)
+
+    pairs, longest = best(2, 2), request.lengths[1]
+    if longest == 2:
+        return pairs
+    return Step("found", sql("FROM ", pairs, " UNION ALL FROM ", best(3, longest)))
+
+
+def _ranked_rules(context: PlanContext, scopes: Scopes, items: Items) -> Step:
+    request = context.request
+    splits = splits_of(context, _itemsets(context, scopes, items), items.items)
+    measured = chance.measure(
+        *(context, scopes.scopes, items, splits),
+        "support, antecedent_support, expected, p_value, member_units",
+        consequent="consequent",
+        is_weighed="true",
+        is_visited="true",
+    )
+    by_utility = request.rank_by == "utility"
+    return context.step(
+        "recommend.ranked_rules",
+        measured=measured,
+        rank_by="expected_utility" if by_utility else "confidence",
+        min_confidence=float(request.min_confidence or 0),
+        min_adjusted_lift=float(request.min_adjusted_lift),
+        max_p_value=float(request.max_p_value),
+        gains="AND earned > 0 AND adjusted_lift > 1" * by_utility,
+    )
