@@ -62,7 +62,7 @@ def windows(result: Any, top: int = 8) -> Any:
     lines = defaultdict(list)
     for record in records:
         groups = list(record.values())[: list(record).index("window_start")]
-        lines[repr([groups, record["itemset"]])].append(record)
+        lines[repr([groups, record["itemset"], record.get("item_paths")])].append(record)
     leading = sorted(lines.values(), key=lambda line: -sum(each["utility"] for each in line))
     starts = {record["window_start"]: record.get("complete", True) for record in records}
     title = "The leading combinations, window by window"

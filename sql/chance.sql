@@ -11,7 +11,7 @@ FROM (
 
 -- name: chosen materialized
 -- One row: the answer of the UDF that chooses each scope's bundles.
-SELECT _hui_bundles($job, lines, spill, $scope_list, $required, $start_time) AS answer FROM $handed
+SELECT _hui_bundles($job, lines, spill, $parents, $scope_list, $required, $start_time) AS answer FROM $handed
 
 -- name: asked materialized
 -- The itemsets to measure, numbered.
@@ -20,7 +20,7 @@ SELECT *, row_number() OVER () AS asked_id FROM $itemsets
 -- name: measured materialized
 -- One row: the answer of the UDF that measures them. mining/chance/measuring.py says what each flag asks for.
 SELECT _hui_measure(
-    $job, lines, spill,
+    $job, lines, spill, $parents,
     (
         SELECT list({
             asked_id: asked_id, first: first_basket, stop: first_basket + basket_count, items: list_sort(items, 'ASC'), consequent: consequent,

@@ -48,8 +48,8 @@ SELECT count(*) AS source_lines, count(basket) AS baskets, count(item) AS items,
 FROM $rows
 
 -- name: profile
--- One row, or an error if the rows cannot be mined exactly. All utilities together must stay under 2^62, about 4.61e18.
-FROM $counts
+-- One row, or an error if the rows cannot be mined exactly. All utilities together, at all levels, must stay under 2^62, about 4.61e18.
+FROM (SELECT * REPLACE (magnitude * $copies AS magnitude) FROM $counts)
 WHERE CASE WHEN least(baskets, items, utilities) < source_lines OR magnitude > 4.61e18 / $factor
     THEN error('[HUI-DATA] ' || _hui_refusal($roles, source_lines, baskets, items, utilities, largest)) ELSE true END
 

@@ -38,7 +38,8 @@ SELECT list(item ORDER BY item_id ASC) AS item_values $labels FROM $items
 -- One row: the answer of the compiled search. engine/udfs/search.py describes the hand-over.
 SELECT $udf($job, lines, spill, {
     scopes: $scopes, baskets_are_numbered: $baskets_are_numbered,
-    required: $required, consequents: $consequents, decode: $decode, dictionary: $dictionary, started: $start_time
+    required: $required, consequents: $consequents, parents: $parents,
+    decode: $decode, dictionary: $dictionary, started: $start_time
 }) AS answer, * EXCLUDE (lines, spill)
 FROM $handed
 

@@ -20,7 +20,7 @@ _NUMBERS = (checks.amount, checks.fraction, checks.count, checks.whole, checks.c
 _LISTS = (checks.items, checks.texts)
 _COLUMNS = (
     *("basket", "item", "items", "separator", "utility"),
-    *("label", "nulls", "group_by", "segment", "ts", "customer"),
+    *("label", "nulls", "group_by", "segment", "levels", "ts", "customer"),
 )
 OF_CLUSTER = {
     "cluster": "The address of a Dask scheduler, whose workers read and mine FILE, which is Parquet.",

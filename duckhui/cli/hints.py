@@ -17,7 +17,8 @@ _ROWS_COMPARED = range(5, 21)
 def why_no_bundles(con: DuckDBPyConnection, sales: str, options: dict[str, Any]) -> str:
     given = {name: options[name] for name in FUNCTIONS["hui_bundles"].keywords if name in options}
     request = make_request("hui_bundles", {"source": sales, **given})
-    of_input = {name: given[name] for name in FUNCTIONS["hui_baskets"].keywords if name in given}
+    reading = (*FUNCTIONS["hui_baskets"].keywords, "levels")
+    of_input = {name: given[name] for name in reading if name in given}
     pairs = {"min_length": 2, "max_length": 2, "min_support": _TELLING_SUPPORT, "top_k": 1}
     if not duckhui.mine(sales, con=con, **of_input, **pairs).fetchall():
         return (
@@ -25,7 +26,8 @@ def why_no_bundles(con: DuckDBPyConnection, sales: str, options: dict[str, Any])
             f"together in {_TELLING_SUPPORT}. Use a longer period, or product types for --item."
         )
     narrowed = (
-        given.keys() - {*FUNCTIONS["hui_score"].keywords, "top_k", "timeout"} or request.customer
+        given.keys() - {*FUNCTIONS["hui_score"].keywords, "levels", "top_k", "timeout"}
+        or request.customer
     )
     return (
         f"No bundles: nothing {'that these flags allow ' * bool(narrowed)}clearly sells together "

@@ -64,6 +64,10 @@ def run(
     is_report = output is not None and output.suffix.lower() == ".html"
     if measures and format_ == "spmf":
         raise OptionError("SPMF's format has no place for --measures: use csv or json.")
+    if measures and command == "mine" and "levels" in options:
+        raise OptionError(
+            "--measures cannot go with --levels: leave it out, or run duckhui bundles."
+        )
     if period and (not is_report or "ts" in options):
         raise OptionError("--period is for a report (-o report.html) that has no --ts.")
     of_bundles = command in ("bundles", "contrast") or options.get("kind") == "bundles"

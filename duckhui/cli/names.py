@@ -7,6 +7,7 @@ from duckdb import DuckDBPyRelation
 from duckhui.cli.flags import flag
 from duckhui.engine.quoting import literal
 from duckhui.plan.binder import is_number
+from duckhui.plan.hierarchy import names_node
 from duckhui.plan.input.roles import resolve_roles
 from duckhui.request import Request
 
@@ -18,8 +19,12 @@ def unknown_names(request: Request, sales: DuckDBPyRelation) -> Iterator[str]:
         return
     roles = resolve_roles(request, sales.columns)
     label = roles["label"].sql if request.label else "NULL"
-    known = sales.project(f"{roles['item'].sql} AS item, {label}::VARCHAR AS label").distinct()
-    tests = (f"bool_or({_matches(literal(name), str(known.types[0]))})" for _, name in given)
+    keys = ", ".join(f"{roles[key].sql} AS {key}" for key in ("item", *request.level_roles))
+    known = sales.project(f"{keys}, {label}::VARCHAR AS label").distinct()
+    tests = (
+        f"bool_or({_matches(literal(name), str(known.types[0]))} OR {names_node(request, [name], {})})"
+        for _, name in given
+    )
     for (option, name), found in zip(
         given, known.aggregate(", ".join(tests)).fetchall()[0], strict=True
     ):

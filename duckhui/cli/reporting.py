@@ -111,7 +111,8 @@ def _without(record: Record, hidden: set[str]) -> Record:
 
 
 def _lines(mined: Mined, ranked: DuckDBPyRelation) -> dict[int, list[list[Record]]]:
-    rank = "min(_hui_rank) FILTER (_hui_leads) OVER (PARTITION BY _hui_group, itemset)"
+    itemset = "item_paths, item_levels" if mined.request.levels else "itemset"
+    rank = f"min(_hui_rank) FILTER (_hui_leads) OVER (PARTITION BY _hui_group, {itemset})"
     points = (
         ranked.filter(f"_hui_group <= {html.MOST_CHARTS}")
         .project(f"*, {rank} AS _hui_line")

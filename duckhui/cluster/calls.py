@@ -60,6 +60,7 @@ def run(
             "windows by a count of baskets": isinstance(request.slide, int),
             f"algorithm := '{request.algorithm}'": request.algorithm in thui.ALGORITHMS,
             "kind := 'bundles'": request.wants_bundles,
+            "levels": request.levels,
             "default_collation": settings.default_collation,
         }
     )

@@ -30,14 +30,17 @@ class _Layout(NamedTuple):
     lines: int
     item_count: int
     longest: int
+    parents: Array
 
     def summary(self) -> Vertical:
-        return Vertical.with_room(self.item_count, self.item_count, 0, 0, self.longest)
+        return Vertical.with_room(self.item_count, self.item_count, 0, 0, self.longest).under(
+            self.parents
+        )
 
     def pieces(self, share: Selection, budget: Budget) -> Iterator[tuple[Sales, Vertical]]:
         for piece in pieces(share, self.lines, budget):
             sizes = self.item_count, self.item_count, piece.baskets.size, len(piece.baskets.items)
-            yield piece, Vertical.with_room(*sizes, self.longest)
+            yield piece._replace(parents=self.parents), Vertical.with_room(*sizes, self.longest)
 
 
 class _KeyCounts:
@@ -87,7 +90,9 @@ def _edges(sizes: Array, room: int) -> Iterator[tuple[int, int]]:
 class PieceCounter:
     def __init__(self, spilled: Spilled, baskets: Selection, item_count: int) -> None:
         self._runner, self._baskets = spilled.runner, baskets
-        self._layout = _Layout(spilled.runner.piece_lines, item_count, spilled.longest)
+        self._layout = _Layout(
+            spilled.runner.piece_lines, item_count, spilled.longest, spilled.parents
+        )
 
     @cached_property
     def vertical(self) -> Vertical:

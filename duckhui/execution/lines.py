@@ -14,6 +14,7 @@ from duckhui.execution.scratch import Area, Run, Selection
 from duckhui.mining.arrow import to_arrow, to_numpy
 from duckhui.mining.baskets import Sales, find_runs, gather, number_items, numbers_of
 from duckhui.mining.helpers import Array
+from duckhui.mining.hierarchy import NO_PARENTS
 from duckhui.runtime.budget import Budget
 
 _MOST_BUCKETS = 2**16 - 1
@@ -75,6 +76,7 @@ class Spilled(NamedTuple):
     lines_before: Array  # by edge
     baskets_before: Array
     longest: int
+    parents: Array = NO_PARENTS  # as in `Sales`
 
     def lines_until(self, keys: Array) -> Array:
         return self.lines_before[np.searchsorted(self.edges, keys)]

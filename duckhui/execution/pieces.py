@@ -23,7 +23,7 @@ def in_order(keys: Array, sales: Sales) -> tuple[Array, Sales]:
 
 
 def put_baskets(area: Area, keys: Array, sales: Sales) -> Run:
-    keys, ((starts, items, units, weights), customers) = in_order(keys, sales)
+    keys, ((starts, items, units, weights), customers, _) = in_order(keys, sales)
     columns = {
         "key": to_arrow(keys.astype(np.uint32)),
         "items": to_lists(starts, to_arrow(items)),

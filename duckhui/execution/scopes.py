@@ -33,20 +33,25 @@ def scopes_that_fit(
             stop = max(int(np.searchsorted(ends, room, side="right")), done + 1)
             own = places[done:stop]
             baskets = Selection(spilled.runs, int(firsts[done]), int(scopes["stop"][own].max()))
-            yield partial(_at_once, baskets, own, scopes[own], work_for(own))
+            yield partial(_at_once, baskets, spilled.parents, own, scopes[own], work_for(own))
             done = stop
 
     return runner.run("mining", tasks(), runner.searches)
 
 
 def _at_once(
-    baskets: Selection, places: Array, scopes: Array, work: AtOnce[Value], budget: Budget
+    baskets: Selection,
+    parents: Array,
+    places: Array,
+    scopes: Array,
+    work: AtOnce[Value],
+    budget: Budget,
 ) -> tuple[Array, Value]:
     keys, sales = in_order(*joined(baskets.slices()))
     scopes = scopes.copy()
     for edge in ("first", "stop"):
         scopes[edge] = np.searchsorted(keys, scopes[edge])
-    return places, work(sales, scopes, budget)
+    return places, work(sales._replace(parents=parents), scopes, budget)
 
 
 def large_scopes(spilled: Spilled, scopes: Array) -> Iterator[tuple[Array, Selection]]:

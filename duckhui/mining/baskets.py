@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from duckhui.mining.arrow import to_arrow, to_numpy
 from duckhui.mining.helpers import Array, unsigned
+from duckhui.mining.hierarchy import NO_PARENTS
 from duckhui.mining.itemsets import starts_of
 from duckhui.mining.jit import frozen, kernel
 from duckhui.mining.numbering import number_keys
@@ -68,6 +69,7 @@ class Baskets(NamedTuple):
 class Sales(NamedTuple):
     baskets: Baskets
     customers: Array = np.empty(0, np.int64)  # a number for each basket, if buyers are known
+    parents: Array = NO_PARENTS
 
 
 class Runs(NamedTuple):

@@ -3,6 +3,8 @@
 from fractions import Fraction
 from typing import NamedTuple
 
+from duckhui.mining.helpers import Array
+from duckhui.mining.hierarchy import NO_PARENTS
 from duckhui.request import Request
 
 # All utilities together stay under 2**62, so these are beyond any sum and still safe to add to.
@@ -32,6 +34,8 @@ class Constraints(NamedTuple):
     consequent: int = 0  # If not 0, the number of the only item that the rule may lead to.
     has_pair_rule: bool = False  # See `objectives/pair_rule.py`.
     has_item_range: bool = False  # See `objectives/item_range.py`.
+    has_hierarchy: bool = False  # See `objectives/hierarchy.py`.
+    parents: Array = NO_PARENTS  # Whoever numbers the items fills it in.
 
 
 def constraints_of(request: Request) -> Constraints:
@@ -43,6 +47,7 @@ def constraints_of(request: Request) -> Constraints:
         kind={"closed": CLOSED, "maximal": MAXIMAL}.get(request.kind, ALL),
         measure=_measure(request),
         has_pair_rule=request.wants_bundles,
+        has_hierarchy=bool(request.levels),
         min_lift=_ratio(request.min_lift),
         min_bond=_ratio(request.min_bond),
         min_all_confidence=_ratio(request.min_all_confidence),

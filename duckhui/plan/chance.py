@@ -44,6 +44,7 @@ def bundles(context: PlanContext, scopes: Step, items: Items) -> Step:
         handed(context, items),
         scope_list=load("search.scope_list", scopes=scopes),
         required=required_numbers(context, items.items),
+        parents=items.parents,
     )
     return answer("found", chosen)
 
@@ -58,7 +59,9 @@ def measure(
     asked = step("chance.asked", itemsets=itemsets)
     flags = dict.fromkeys(("is_weighed", "is_visited", "is_covered"), "false")
     slots = {"scopes": scopes, "handed": handed(context, items), "consequent": 0, **flags, **asking}
-    answers = answer("answers", context.step("chance.measured", asked, **slots))
+    answers = answer(
+        "answers", context.step("chance.measured", asked, parents=items.parents, **slots)
+    )
     return step("chance.with_measures", asked, answers, wanted=wanted)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from duckhui.engine.quoting import identifier, limit_error, literal
 from duckhui.errors import OptionError
+from duckhui.plan import hierarchy
 from duckhui.plan.binder import Binder, Columns
 from duckhui.plan.input.naming import Naming
 from duckhui.plan.input.units import Units
@@ -128,7 +129,8 @@ class PlanContext:
     def labels(self, numbers: str, name: str = "labels") -> str:
         """The end of a select list that has the dictionary in scope."""
         column = f", list_transform({numbers}, lambda id: item_labels[id]) AS {name}"
-        return column if self.request.label else ""
+        levels = render(load("hierarchy.columns", numbers=numbers)) if self.request.levels else ""
+        return levels + column * bool(self.request.label)
 
     def collate(self, key: str) -> str:
         """Follows a text that is to compare as this key does in the source."""
@@ -136,6 +138,7 @@ class PlanContext:
         return f" COLLATE {self.collations[key]}" if is_collated else ""
 
     def check_group_names(self, taken: set[str]) -> None:
+        taken = taken | hierarchy.COLUMNS if self.request.levels else taken
         for name in (name for name in self.groups.values() if name.casefold() in taken):
             raise OptionError(
                 f"group_by column {name!r} has the name of a result column: rename it in the source."

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from duckhui.mining.constraints import constraints_of
 from duckhui.mining.objectives import Shortcut, blocker
+from duckhui.plan import hierarchy
 from duckhui.plan.context import PlanContext
 from duckhui.plan.steps import Part, Step, load, sql
 from duckhui.request.checks import ItemName
@@ -13,11 +14,25 @@ class Items(NamedTuple):
     items: Step
     numbered_lines: Step
     dictionary: Step
+    parents: Part = hierarchy.NO_PARENTS  # as `mining/hierarchy.py` takes them
 
 
 def number_items(context: PlanContext, baskets: Step, scopes: Step) -> Items:
     lines = context.step("search.basket_lines", baskets)
+    if context.request.levels:
+        return _number_nodes(context, lines.materialized_if(False))
     return numbered_by(context, promising_items(context, lines, scopes), lines)
+
+
+def _number_nodes(context: PlanContext, lines: Step) -> Items:
+    """All of them: the search finds the unpromising ones, by bounds that know the hierarchy."""
+    places = hierarchy.places_of(context.request, context.rows)
+    nodes = hierarchy.nodes_of(context.request, places)
+    labels = ", list(coalesce(label, name) ORDER BY item_id ASC) AS item_labels"
+    shown = {"nodes": labelled(context, nodes), "labels": labels * bool(context.request.label)}
+    node_lines = context.step("hierarchy.node_lines", places, lines=lines)
+    parents = load("hierarchy.parents", nodes)
+    return Items(nodes, node_lines, context.step("hierarchy.dictionary", **shown), parents)
 
 
 def may_drop_items(context: PlanContext) -> bool:
@@ -66,5 +81,7 @@ def item_numbers(context: PlanContext, items: Step, option: str, *names: ItemNam
 def required_numbers(context: PlanContext, items: Step) -> Part:
     """Of the items that every itemset must hold."""
     request = context.request
+    if request.levels and request.containing:
+        return hierarchy.required_numbers(request, context.naming, context.collations, items)
     option = "antecedent" if request.antecedent else "containing"
     return item_numbers(context, items, option, *request.containing, *request.antecedent)

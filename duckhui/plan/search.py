@@ -5,7 +5,7 @@ unpromising items on the way. Otherwise the search does that faster than SQL wou
 """
 
 from duckhui.engine.quoting import limit_error
-from duckhui.plan import hand_over
+from duckhui.plan import hand_over, hierarchy
 from duckhui.plan.binder import is_integer
 from duckhui.plan.context import PlanContext
 from duckhui.plan.items import Items, item_numbers, required_numbers
@@ -21,20 +21,23 @@ _SCALE = ", coalesce(any_value(decimals), 0) AS decimals, coalesce(any_value(fac
 def takes_basket_keys(context: PlanContext) -> bool:
     type_ = context.types["basket"]
     fits = is_integer(type_) and type_ not in ("UBIGINT", "HUGEINT", "UHUGEINT")
-    return (
-        (fits or type_ == "VARCHAR") and not context.groups and context.request.algorithm == "auto"
-    )
+    needs_sums = context.groups or context.request.levels  # Levels repeat the lines.
+    return (fits or type_ == "VARCHAR") and not needs_sums and context.request.algorithm == "auto"
 
 
 def takes_item_keys(context: PlanContext) -> bool:
     """Not texts: SQL numbers them on all threads, in less time than they take to hand over."""
-    return context.types["item"] in _KEY_TYPES and not context.request.label
+    return context.types["item"] in _KEY_TYPES and not _has_more_names(context)
 
 
 def can_decode(context: PlanContext) -> bool:
     """Can the UDF return the items themselves? With millions of them, that beats SQL's look-up."""
-    request = context.request
-    return context.types["item"] in DECODED_TYPES and not request.label and not request.top_k
+    is_plain = context.types["item"] in DECODED_TYPES and not _has_more_names(context)
+    return is_plain and not context.request.top_k
+
+
+def _has_more_names(context: PlanContext) -> bool:
+    return bool(context.request.label or context.request.levels)
 
 
 def call(
@@ -73,6 +76,7 @@ def call(
         baskets_are_numbered=bool(scopes),
         required=required,
         consequents=consequents,
+        parents=items.parents if isinstance(items, Items) else hierarchy.NO_PARENTS,
         decode=decode and is_numbered,
         dictionary=dictionary,
     )

@@ -137,8 +137,19 @@ def contrast(records: Sequence[Record], amount: str) -> Any:
     return bars.chart(f"Each row's {amount}, against the other segments", _amounts(amount))
 
 
+def _wholes(records: Sequence[Record], amount: str) -> Any:
+    bars = _Bars({"all together": _STRONG})
+    for rank, record in enumerate(records, start=1):
+        utility = float(record["utility"])
+        y, _ = bars.row(_itemset_label(rank, record), utility, tables.cell("utility", record))
+        bars.bar("all together", 0, utility, y)
+    return bars.chart(f"Each combination's {amount}", _amounts(amount))
+
+
 def members(records: Sequence[Record], amount: str) -> Any:
-    """Each member's part of the bar stands beside its name."""
+    """Each member's part of the bar stands beside its name, if the records have those."""
+    if records and "item_utilities" not in records[0]:
+        return _wholes(records, amount)
     bars = _Bars({"the item on that line": _STRONG, "all together": _PALE})
     for rank, record in enumerate(records, start=1):
         label, utility = _itemset_label(rank, record), float(record["utility"])

@@ -17,7 +17,7 @@ NAMED_BY = {
     "item": "item_label",
 }
 _MOST_MEMBERS = 8  # shown of one itemset, where room is short
-_HIDDEN = {*NAMED_BY.values(), "item_utilities"}
+_HIDDEN = {*NAMED_BY.values(), "item_utilities", "item_levels", "item_paths"}
 _ONLY_IN_FILES = {"expected_support", "p_value", "top_basket_share", "top_customer_share"}
 _NOT_BESIDE_CONTRAST = {"contrast_p_value", "share", "excess_utility"}
 # Marks of direction, which reorder what follows, and the two characters that XML forbids.
@@ -56,7 +56,12 @@ def listed(record: Record, column: str) -> list[Any]:
 def names(record: Record, column: str = "itemset") -> list[str]:
     """The labels of a column's items if there are any, or else the items."""
     labels = NAMED_BY[column]
-    return [visible(each) for each in listed(record, labels if labels in record else column)]
+    texts = listed(record, labels if labels in record else column)
+    if "item_paths" in record:  # A type such as 'Premium' means nothing without its ancestors.
+        paths = zip(record["item_paths"], record[column], strict=True)
+        homes = (path.removesuffix(name).removesuffix(" > ") for path, name in paths)
+        texts = [f"{t} (in {home})" if home else t for t, home in zip(texts, homes, strict=True)]
+    return [visible(each) for each in texts]
 
 
 def members(record: Record) -> list[tuple[str, Any]]:

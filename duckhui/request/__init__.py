@@ -42,6 +42,9 @@ class Request:
     )
     excluding: tuple[ItemName, ...] = _option(checks.items, "Items whose lines are ignored.", ())
     group_by: tuple[str, ...] = _option(checks.texts, "Columns whose groups are mined alone.", ())
+    levels: tuple[str, ...] = _option(
+        checks.texts, "Columns with the item's ancestors, nearest first.", ()
+    )
 
     min_utility: Fraction | None = _option(checks.amount, "Earn at least this amount.")
     min_share: Fraction | None = _option(checks.fraction, "Earn this fraction of the net total.")
@@ -136,12 +139,16 @@ class Request:
         return groups | {"segment": self.segment} if self.segment else groups
 
     @property
+    def level_roles(self) -> dict[str, str]:
+        return {f"level_{number}": text for number, text in enumerate(self.levels, start=1)}
+
+    @property
     def roles(self) -> dict[str, str]:
         """Each column that the plan works with, and the user's text for it."""
         basket = self.basket if isinstance(self.basket, str) else f"({', '.join(self.basket)})"
         texts = {"basket": basket, "item": self.items or self.item}
         texts |= {role: getattr(self, role) for role in ("utility", "ts", "label", "customer")}
-        return {role: text for role, text in texts.items() if text} | self.groups
+        return {role: text for role, text in texts.items() if text} | self.groups | self.level_roles
 
     @property
     def wants_bundles(self) -> bool:
@@ -171,7 +178,7 @@ class Request:
 
 
 def option_of(role: str) -> str:
-    return "group_by" if role.startswith("group_") else role
+    return {"group": "group_by", "level": "levels"}.get(role.partition("_")[0], role)
 
 
 def _to_json(value: Fraction | NestedItem) -> Any:
@@ -221,7 +228,7 @@ _SEARCH = (
 )
 _OF_BUNDLES = ("min_adjusted_lift", "significance", "max_overlap", "customer", "min_customers")
 _SLIDING = (*_INPUT, "ts", "slide", "width", *_SEARCH)
-_WINDOWS = (*_SLIDING, *_OF_BUNDLES)
+_WINDOWS = (*_SLIDING, *_OF_BUNDLES, "levels")
 _NOT_FOR_BUNDLES = ("min_lift", "min_bond", "min_all_confidence", "kind", "algorithm")
 
 
@@ -231,12 +238,12 @@ def _without(names: Iterable[str], *unwanted: str) -> tuple[str, ...]:
 
 FUNCTIONS = {
     "hui_bundles": Function(
-        ("source",), (*_INPUT, *_without(_SEARCH, *_NOT_FOR_BUNDLES), *_OF_BUNDLES)
+        ("source",), (*_INPUT, *_without(_SEARCH, *_NOT_FOR_BUNDLES), *_OF_BUNDLES, "levels")
     ),
     "hui_contrast": Function(
         ("source",), ("segment", *_INPUT, *_without(_SEARCH, *_NOT_FOR_BUNDLES), *_OF_BUNDLES)
     ),
-    "hui_mine": Function(("source",), (*_INPUT, *_SEARCH)),
+    "hui_mine": Function(("source",), (*_INPUT, *_SEARCH, "levels")),
     "hui_score": Function(("source", "itemsets"), (*_INPUT, "customer")),
     "hui_baskets": Function(("source", "itemset"), _without(_INPUT, "label")),
     "hui_rules": Function(
@@ -371,6 +378,8 @@ def _check_together(request: Request, keywords: tuple[str, ...]) -> None:
     if request.kind == "maximal" and request.top_k:
         raise OptionError("kind := 'maximal' cannot go with top_k: use a threshold, or 'closed'.")
     _check_lengths(request)
+    if request.levels:
+        _check_levels(request)
     if "slide" in keywords:
         _check_windows(request)
     elif request.algorithm == "thui":
@@ -390,6 +399,20 @@ def _check_lengths(request: Request) -> None:
                 raise OptionError(
                     f"{low_name} needs {low} items but {high_name} allows {high}: change one."
                 )
+
+
+def _check_levels(request: Request) -> None:
+    if request.function == "hui_create_stream":
+        raise OptionError("A stream cannot keep levels: use hui_windows, or one level as item.")
+    if request.kind == "closed":
+        raise OptionError(
+            "kind := 'closed' cannot go with levels, since an ancestor is in every basket of its "
+            "items: leave kind out, or use 'maximal'."
+        )
+    if request.roles["item"] in request.levels:
+        raise OptionError(
+            f"levels has the item ({request.roles['item']}): list only its ancestors."
+        )
 
 
 def _check_windows(request: Request) -> None:

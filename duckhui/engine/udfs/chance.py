@@ -25,7 +25,7 @@ def _columns(starts: Array, measured: Measured) -> dict[str, pa.Array]:
 
 def measure(
     job_text: pa.ChunkedArray, lines: pa.ChunkedArray, spill: pa.ChunkedArray,
-    sets: pa.ChunkedArray, started: pa.ChunkedArray,
+    parents: pa.ChunkedArray, sets: pa.ChunkedArray, started: pa.ChunkedArray,
 ) -> pa.Array:  # fmt: skip
     """`sets` come in the order of their scopes."""
     job = read_job(job_text, started)
@@ -33,7 +33,7 @@ def measure(
     fields = dict(zip(names, arrays.fields(sets, *names), strict=True))
     starts, item_ids = arrays.lists_to_numpy(arrays.elements(sets).field("items"))
     scopes = make_scopes(fields["first"], fields["stop"], 0, 1)
-    with received(job, lines, spill, scopes) as (sales, keys, _):
+    with received(job, lines, spill, scopes, parents=parents) as (sales, keys, _):
         fields["consequent"] = numbers_of(keys, fields["consequent"])
         questions = Questions.about(starts, numbers_of(keys, item_ids), **fields)
         measured = chance.measure(sales, scopes, questions, len(keys), job.budget)
@@ -43,10 +43,11 @@ def measure(
 
 def bundles(
     job_text: pa.ChunkedArray, lines: pa.ChunkedArray, spill: pa.ChunkedArray,
-    scopes: pa.ChunkedArray, required: pa.ChunkedArray, started: pa.ChunkedArray,
+    parents: pa.ChunkedArray, scopes: pa.ChunkedArray, required: pa.ChunkedArray,
+    started: pa.ChunkedArray,
 ) -> pa.Array:  # fmt: skip
     job, (numbers, table) = read_job(job_text, started), read_scopes(scopes)
-    with received(job, lines, spill, table) as (sales, keys, _):
+    with received(job, lines, spill, table, parents=parents) as (sales, keys, _):
         wanted = numbers_of(keys, arrays.to_numpy(arrays.elements(required)))
         chosen = chance.bundles_of(sales, table, job.request, len(keys), wanted, job.budget)
     return arrays.to_structs(**bundle_columns(chosen, numbers, keys, job.budget))

@@ -19,6 +19,7 @@ from duckhui.execution.scratch import Selection
 from duckhui.mining.baskets import Sales, find_runs, gather, number_items
 from duckhui.mining.coui.problem import make_scopes
 from duckhui.mining.helpers import Array
+from duckhui.mining.hierarchy import renumbered
 from duckhui.mining.numbering import number_keys
 from duckhui.mining.pool import together
 from duckhui.runtime import interrupts
@@ -29,6 +30,13 @@ class Received(NamedTuple):
     sales: Sales | Spilled
     item_keys: Array  # by item number, as `Items.keys`
     scopes: Array
+
+    def under(self, parents: pa.ChunkedArray | None) -> "Received":
+        """With the hierarchy, which SQL gives by item key."""
+        if parents is None:
+            return self
+        own = renumbered(arrays.to_numpy(arrays.elements(parents)), self.item_keys)
+        return self._replace(sales=self.sales._replace(parents=own))
 
 
 def read_scopes(scopes: pa.ChunkedArray) -> tuple[Array, Array]:
@@ -45,16 +53,17 @@ def received(
     spill: pa.ChunkedArray,
     scopes: Array,
     are_numbered: bool = True,
+    parents: pa.ChunkedArray | None = None,
 ) -> Iterator[Received]:
     """Baskets that are not numbered from 0 are any integers or texts, all in one scope."""
     with job.budget:
         if (token := spill[0].as_py()) is None:
-            yield _from_list(job, arrays.elements(lines), scopes, are_numbered)
+            yield _from_list(job, arrays.elements(lines), scopes, are_numbered).under(parents)
             return
         own, resources = spills.take(token)
         with resources:
             job.budget.check()
-            yield _still_open(own).gather(job, resources, scopes, are_numbered)
+            yield _still_open(own).gather(job, resources, scopes, are_numbered).under(parents)
 
 
 def _from_list(job: Job, lines: pa.StructArray, scopes: Array, are_numbered: bool) -> Received:

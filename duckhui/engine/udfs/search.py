@@ -24,6 +24,7 @@ class HandOver(NamedTuple):
     consequents: (
         pa.ChunkedArray
     )  # of rules: the keys of the items that they may lead to, if not all
+    parents: pa.ChunkedArray  # by key, as in `mining/hierarchy.py`
     decode: pa.ChunkedArray  # Else the results have the items' keys.
     dictionary: pa.ChunkedArray  # to decode with: the item of each key, from 1
     started: pa.ChunkedArray  # for the timeout
@@ -37,12 +38,12 @@ def search(
     job, (numbers, table) = read_job(job_text, given.started), read_scopes(given.scopes)
     dictionary = arrays.elements(given.dictionary) if given.decode[0].as_py() else None
     named = arrays.elements(given.required).to_pylist()  # NULL is no item of the source's type.
-    with received(job, lines, spill, table, given.baskets_are_numbered[0].as_py()) as (
-        sales, keys, scopes,
-    ):  # fmt: skip
+    are_numbered = given.baskets_are_numbered[0].as_py()
+    with received(job, lines, spill, table, are_numbered, given.parents) as (sales, keys, scopes):
         required = numbers_of(keys, np.array([key or 0 for key in named], np.int64))
         required *= np.array([key is not None for key in named], np.bool_)
-        wanted = Search(constraints_of(job.request), len(keys), required)
+        constraints = constraints_of(job.request)._replace(parents=sales.parents)
+        wanted = Search(constraints, len(keys), required)
         codes = keys if dictionary is None else codes_of(dictionary)[keys]
 
         def mine(own: Search) -> Itemsets:

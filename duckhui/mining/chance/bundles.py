@@ -19,6 +19,7 @@ from duckhui.mining.chance.scope import Scope, in_each_scope
 from duckhui.mining.chance.vertical import Vertical
 from duckhui.mining.constraints import constraints_of
 from duckhui.mining.helpers import Array
+from duckhui.mining.hierarchy import with_relatives
 from duckhui.mining.itemsets import Itemsets, starts_of
 from duckhui.mining.postings import Postings
 from duckhui.request import Request
@@ -79,7 +80,8 @@ class Choice:
 
     def __init__(self, scope: Scope, request: Request, required: Array, budget: Budget) -> None:
         shortest = max(request.lengths[0], 2)
-        self._constraints = constraints_of(request)._replace(min_length=shortest)
+        self._parents = parents = scope.vertical.parents
+        self._constraints = constraints_of(request)._replace(min_length=shortest, parents=parents)
         self._scope, self._request, self._required, self._budget = scope, request, required, budget
         self._min_lift = float(request.min_adjusted_lift)
         min_support = int(scope.row[0]["min_support"])
@@ -186,7 +188,7 @@ class Choice:
             for (itemset, row), is_wanted in zip(some, is_spread, strict=True):
                 if is_wanted and self._is_open(itemset):
                     counted = [item for item in itemset if item not in self._required]
-                    self._add(pool.take(np.array([row])), counted)
+                    self._add(pool.take(np.array([row])), with_relatives(self._parents, counted))
                 self._known.add(itemset)
             count *= 2
 

@@ -109,7 +109,7 @@ class Measurer:
     """For one thread. It keeps the last scope's layout."""
 
     def __init__(self, sales: Sales, vertical: Vertical, budget: Budget) -> None:
-        self.sales, self.vertical, self._budget = sales, vertical, budget
+        self.sales, self.vertical, self._budget = sales, vertical.under(sales.parents), budget
         self._bought = np.zeros(int(sales.customers.max(initial=0)) + 1, np.int64)
 
     def measure(self, questions: Questions) -> Measured:

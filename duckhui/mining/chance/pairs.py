@@ -11,6 +11,7 @@ from duckhui.mining.baskets import Baskets
 from duckhui.mining.chance.expectation import expected_support, may_be_significant
 from duckhui.mining.chance.vertical import Vertical, load
 from duckhui.mining.helpers import Array, unsigned
+from duckhui.mining.hierarchy import are_related
 from duckhui.mining.jit import kernel
 from duckhui.runtime.budget import Budget
 
@@ -67,7 +68,9 @@ def beyond_chance(
 ) -> Array:
     """Those of the pairs, with their supports, that reach this adjusted lift. Rising."""
     parts = [np.empty(0, np.int64)]
-    for pairs, supports in counted:
+    for some, counts in counted:
+        is_open = ~are_related(vertical.parents, some)
+        pairs, supports = some[is_open], counts[is_open]
         expected = np.empty(len(pairs))
         _expect(vertical, pairs, np.empty(2, np.int64), expected)
         parts.append(pairs[supports / expected >= min_lift])

@@ -9,6 +9,7 @@ import numpy as np
 
 from duckhui.mining.baskets import Baskets
 from duckhui.mining.helpers import Array, helper, record, signed, unsigned
+from duckhui.mining.hierarchy import NO_PARENTS, mark_ancestors
 from duckhui.mining.jit import count_ones, kernel
 from duckhui.mining.postings import Postings, holds, place_of
 
@@ -45,6 +46,12 @@ class Vertical(NamedTuple):
     units: Array  # int64, beside the postings
     bitmaps: Array  # uint64
     places: Array  # uint32, beside the bitmaps: where in the postings a word's first bit is
+    # With levels, by item number. An ancestor takes no room in a basket.
+    parents: Array = NO_PARENTS
+    is_ancestor: Array = mark_ancestors(NO_PARENTS)
+
+    def under(self, parents: Array) -> "Vertical":
+        return self._replace(parents=parents, is_ancestor=mark_ancestors(parents))
 
     @classmethod
     def empty(
@@ -95,7 +102,7 @@ def load(vertical: Vertical, baskets: Baskets, first: int, stop: int) -> int:
     for position in range(64 * facts.words):
         vertical.baskets[position] = -1
     for basket in range(first, stop):
-        own = classes[size_class(baskets.starts[basket + 1] - baskets.starts[basket])]
+        own = classes[size_class(_size(vertical, baskets, basket))]
         vertical.baskets[own.next_position] = basket
         own.next_position += 1
     _list_by_item(vertical, baskets, facts)
@@ -103,9 +110,18 @@ def load(vertical: Vertical, baskets: Baskets, first: int, stop: int) -> int:
 
 
 @helper
+def _size(vertical: Vertical, baskets: Baskets, basket: int) -> int:
+    first, stop = baskets.starts[basket], baskets.starts[basket + 1]
+    size = stop - first
+    for line in range(first, stop if len(vertical.parents) else first):
+        size -= vertical.is_ancestor[baskets.items[line]]
+    return signed(size)
+
+
+@helper
 def _count(vertical: Vertical, baskets: Baskets, facts: Any) -> None:
     for basket in range(facts.first, facts.stop):
-        size = baskets.starts[basket + 1] - baskets.starts[basket]
+        size = _size(vertical, baskets, basket)
         kind = size_class(size)
         vertical.classes[kind].baskets += 1
         vertical.classes[kind].longest = max(vertical.classes[kind].longest, size)
@@ -125,7 +141,8 @@ def _count(vertical: Vertical, baskets: Baskets, facts: Any) -> None:
         own, variance = vertical.classes[kind], 0
         for item in range(facts.item_count):  # In integers, so that their order does not matter.
             support = vertical.supports[item, kind]
-            variance += support * (own.baskets - support)
+            if len(vertical.parents) == 0 or not vertical.is_ancestor[vertical.items[item].number]:
+                variance += support * (own.baskets - support)
         own.spread = variance / max(own.baskets, 1) ** 2
 
 

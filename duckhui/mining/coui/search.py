@@ -5,6 +5,7 @@ from typing import Any
 from duckhui.mining.constraints import ALL, AVERAGE, LOWEST, SUPPORT, TOTAL, UNLIMITED
 from duckhui.mining.coui import (
     actions,
+    antichains,
     average_utility,
     local_utility,
     projection,
@@ -218,6 +219,8 @@ def _judge(
             item = scratch.touched[index]
             stack.ceilings[item] = context.items[item].ceiling if dominates else UNLIMITED
     prefix = Itemset(stack.prefix, node.length, totals.utility, totals.support)
+    if constraints.has_hierarchy:
+        totals = antichains.tighten_local(context, source, node, totals, prefix, scratch)
     verdict = actions.judge_items(context, totals, prefix, stack.ceilings, scratch, branch.item)
     may_tie = constraints.measure == TOTAL and state.kth_score == state.min_score
     may_tie = may_tie and not is_crowded and verdict.extensions > 0
@@ -262,6 +265,8 @@ def _add_children(
     frame.is_in_order = (reorders or is_root) and not is_best_first
     children = kept - verdict.options
     subtree_utility.bound(database, row_count, verdict.options, room, scratch)
+    if constraints.has_hierarchy:
+        antichains.tighten_subtrees(context, database, row_count, kept, scratch)
     if constraints.measure == AVERAGE:
         average_utility.bound_children(context, frame.length, kept, scratch)
     if constraints.measure != TOTAL:

@@ -8,7 +8,7 @@ from typing import Any
 
 from duckhui.mining import objectives
 from duckhui.mining.constraints import AVERAGE, LOWEST, MAXIMAL, SUPPORT, TOTAL, Constraints
-from duckhui.mining.coui import ties
+from duckhui.mining.coui import antichains, ties
 from duckhui.mining.coui.actions import LAST_IN_ORDER, Verdict
 from duckhui.mining.coui.database import ProjectedDatabase
 from duckhui.mining.coui.local_utility import Node
@@ -95,6 +95,9 @@ def list_subsets(context: Context, frame: Any, space: Workspace, work: int) -> i
             elif may_win and best == state.kth_score:
                 work -= stop - place + length
                 may_win = _wins_tie(context, length, place, stop, space)
+        if may_win and constraints.has_hierarchy:
+            work -= count + length
+            may_win = antichains.may_win(context, itemset, place, space)
         if may_win:
             option = options[unsigned(place)]
             state.logged_length = min(state.logged_length, length)

@@ -61,6 +61,10 @@ SUBTREE = record(bound=np.int64, volume=np.int64, rows=np.uint32, slot=np.uint32
 # item's baskets, and leave losses out. `score` bounds its branch.
 SUMS = record(with_item=np.int64, prefix=np.int64, gains=np.int64, cap=np.int64, score=np.int64)
 
+# A node of a hierarchy: what it earns, the most that those below it earn, and whether an itemset
+# holds it, or one at or below it.
+FOREST = record(own=np.int64, below=np.int64, is_member=np.bool_, has_member=np.bool_)
+
 # A transaction that is being read from its end, with the remaining utility of what has been read.
 CURSOR = record(remaining_utility=np.int64, row=np.uint32, entry=np.uint32)
 _CURSORS = 2048  # Their transactions should fit the cache together.
@@ -124,6 +128,7 @@ class Scratch(NamedTuple):
     pairs: Array  # PAIR, two for each item
     cursors: Array  # CURSOR
     occurrences: Array  # OCCURRENCE
+    forest: Array  # FOREST by item number, zero at rest
 
     @classmethod
     def empty(cls, item_count: int, rows: int, lines: int) -> "Scratch":
@@ -142,6 +147,7 @@ class Scratch(NamedTuple):
             np.empty(2 * item_count + 2, PAIR),
             np.empty(_CURSORS, CURSOR),
             np.empty(lines + 1, OCCURRENCE),
+            np.zeros(item_count, FOREST),
         )
 
 

@@ -10,6 +10,7 @@ from duckhui.mining.helpers import helper
 from duckhui.mining.objectives.all_confidence import ALL_CONFIDENCE
 from duckhui.mining.objectives.average import AVERAGE_UTILITY
 from duckhui.mining.objectives.bond import BOND
+from duckhui.mining.objectives.hierarchy import HIERARCHY
 from duckhui.mining.objectives.interface import Objective, Shortcut
 from duckhui.mining.objectives.item_range import ITEM_RANGE
 from duckhui.mining.objectives.lift import LIFT
@@ -30,6 +31,7 @@ OBJECTIVES = (
     TOP_K,
     KIND,
     ITEM_RANGE,
+    HIERARCHY,
     LIFT,
     ALL_CONFIDENCE,
     BOND,

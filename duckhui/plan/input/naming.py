@@ -23,10 +23,10 @@ class Naming:
     @property
     def needs_catalogue(self) -> bool:
         """Does it take a look at the catalogue to know what a name stands for?"""
-        return self.has_labels or bool(self.collation) or self._has_many_types
+        return self.has_labels or bool(self.collation) or self.has_many_types
 
     @property
-    def _has_many_types(self) -> bool:
+    def has_many_types(self) -> bool:
         return self.item_type.startswith(("UNION(", "VARIANT"))
 
     def items(self, option: str, names: Iterable[ItemName]) -> Sql:
@@ -35,7 +35,7 @@ class Naming:
         if not self.needs_catalogue:
             return sql(f"SELECT unnest({self.values(option, texts)}) AS item")
         item, value = "item", "value"
-        if self._has_many_types:
+        if self.has_many_types:
             item, value = "item::VARCHAR", "name"
         elif self.collation and self.item_type == "VARCHAR":
             item = f"item COLLATE {self.collation}"
@@ -43,7 +43,7 @@ class Naming:
             "input.named_items",
             self.catalogue,
             names=f"[{', '.join(map(literal, texts))}]",
-            values="[]" if self._has_many_types else self.values(option, texts),
+            values="[]" if self.has_many_types else self.values(option, texts),
             is_item=f"{item} = {value}",
             # All the items with a label can be left out, but only one can be required.
             is_ambiguous="matches > 1" + " AND NOT is_label" * (option == "excluding"),
@@ -62,7 +62,7 @@ class Naming:
     def _text(self, option: str, name: ItemName) -> str:
         if not isinstance(name, NestedItem):
             return name
-        if not is_nested(self.item_type) and not self._has_many_types:
+        if not is_nested(self.item_type) and not self.has_many_types:
             raise OptionError(
                 f"{option} must be one flat list of items, such as ['a', 'b'], but it holds "
                 f"{name.text}, and the items are {self.item_type}."

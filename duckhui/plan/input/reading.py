@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from duckhui.engine.quoting import literal
 from duckhui.errors import DataError, coded
+from duckhui.plan import hierarchy
 from duckhui.plan.binder import Binder, Columns, columns_of, is_number
 from duckhui.plan.context import Clock, PlanContext
 from duckhui.plan.input import csv, keys, source
@@ -49,8 +50,11 @@ def read_source(
     catalogue = _catalogue(request, rows)
     naming = Naming(types["item"], collations.get("item", ""), bool(request.label), catalogue)
     if request.excluding:
-        is_excluded = naming.is_any_of("excluding", request.excluding)
-        if naming.needs_catalogue:
+        if request.levels:
+            is_excluded = hierarchy.is_excluded(request, naming, collations)
+        else:
+            is_excluded = naming.is_any_of("excluding", request.excluding)
+        if naming.needs_catalogue or request.levels:
             rows = step("input.included_rows", rows, is_excluded=is_excluded)
         else:
             rows = step("input.included_rows", rows.materialized_if(False), is_excluded=is_excluded)
@@ -115,7 +119,8 @@ def scale_of(
 ) -> Step:
     roles = [f"{role} ({request.roles[role]})" for role in _LINE]
     names, factor = literal(json.dumps(roles)), 10 ** (units.known_decimals or 0)
-    profile = step("input.profile", counts=counts, roles=names, factor=factor)
+    copies = 1 + len(request.levels)
+    profile = step("input.profile", counts=counts, roles=names, factor=factor, copies=copies)
     if units.known_decimals is not None:
         return step("input.known_scale", profile, decimals=units.known_decimals, factor=factor)
     message = literal(coded(DataError, too_wide(roles[-1])))
@@ -126,9 +131,8 @@ def scale_of(
 def _find_collations(
     request: Request, binder: Binder, relation: str, roles: dict[str, Expression], types: Columns
 ) -> dict[str, str]:
-    own = {
-        key: types[key] for key in ("basket", "item", "customer", *request.groups) if key in types
-    }
+    names = ("basket", "item", "customer", *request.groups, *request.level_roles)
+    own = {key: types[key] for key in names if key in types}
     are_columns = all(roles[key].column for key in own)
     if are_columns and source.is_file(request.source) and not binder.settings.default_collation:
         return {}
