@@ -55,7 +55,7 @@ def _run_anywhere(
         raise OptionError("A cluster needs Dask: pip install 'duckhui[dask]'.")
     from duckhui.cluster.calls import run
 
-    return run(function, con, arguments, cluster, scratch and fspath(scratch))
+    return run(function, con, arguments, cluster, None if scratch is None else fspath(scratch))
 
 
 @_with_options_of("hui_bundles")
