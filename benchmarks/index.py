@@ -1,6 +1,6 @@
 """Building and mining an index under memory_limit = '1GB', and Table 9 of the COUI-Mine paper.
 
-Arguments: the sizes in millions of lines (default: 2 20 200), or `retail` for the table only.
+Arguments: the sizes in millions of lines (default: 2 20), or `retail` for the table only.
 """
 
 import json
@@ -15,6 +15,7 @@ import duckhui
 from benchmarks.process import run_child
 from benchmarks.table import format_bytes, format_ratio, format_seconds, print_table
 from benchmarks.timing import bench_file, query_seconds, seconds, warm
+from duckhui.engine.compiling import compile_kernels
 
 THRESHOLD = "min_share := 0.003"
 RETAIL_SHARES = (0.002, 0.004, 0.006, 0.008, 0.01)
@@ -27,6 +28,7 @@ def summary(con: DuckDBPyConnection, call: str) -> list[int]:
 
 def index_and_mine(folder: str) -> None:
     """Runs in a child, whose peak memory is then that of this work alone."""
+    compile_kernels()
     with warm(duckhui.connect(f"{folder}/index.duckdb", config={"memory_limit": "1GB"})) as con:
         build = seconds(partial(duckhui.create_index, "i", f"{folder}/sales.parquet", con=con), 1)
         answers = []
@@ -36,12 +38,9 @@ def index_and_mine(folder: str) -> None:
     print(json.dumps([build, mining, answers[0]]))
 
 
-def in_memory(folder: str, millions: int) -> list[int]:
-    """The answer from all lines at once. That takes about 75 bytes a line through the index, and
-    more than twice as much through hui_mine, which is why the largest size uses the first."""
-    call = f"hui_mine('{folder}/sales.parquet'" if millions < 100 else "hui_mine_index('i'"
-    with duckhui.connect(f"{folder}/index.duckdb", config={"memory_limit": "1TB"}) as con:
-        return summary(con, f"{call}, {THRESHOLD})")
+def without_index(folder: str) -> list[int]:
+    with duckhui.connect() as con:
+        return summary(con, f"hui_mine('{folder}/sales.parquet', {THRESHOLD})")
 
 
 def scaling(sizes: list[int]) -> None:
@@ -53,7 +52,7 @@ def scaling(sizes: list[int]) -> None:
             build, mining, answer = json.loads(child.stdout)
             size = Path(folder, "index.duckdb").stat().st_size
             print(f"{millions}M lines: {build:.1f} s and {mining:.1f} s", file=sys.stderr)
-            if answer != in_memory(folder, millions):
+            if answer != without_index(folder):
                 raise SystemExit(
                     f"The index of {millions}M lines gives another answer than hui_mine."
                 )
@@ -90,4 +89,4 @@ if __name__ == "__main__":
     else:
         retail()
         if sys.argv[1:] != ["retail"]:
-            scaling([int(size) for size in sys.argv[1:]] or [2, 20, 200])
+            scaling([int(size) for size in sys.argv[1:]] or [2, 20])

@@ -12,7 +12,9 @@ from typing import Any
 import duckdb
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
+from duckhui.engine import spills
 from duckhui.engine.binders import DirectBinder
+from duckhui.engine.connections import number_of
 from duckhui.engine.quoting import identifier
 from duckhui.engine.registry import install_udfs, quiet_in_a_pipe
 from duckhui.errors import DataError, Error, OptionError, StoreError, as_own, sentence
@@ -79,6 +81,7 @@ def planned(
         is_own = con is None
         con = quiet_in_a_pipe(default_connection()) if con is None else con
         install_udfs(con)
+        registrations.callback(spills.close_all_of, number_of(con))
         arguments = dict(arguments)
         if function not in STORED_PLANS and needs_reading(arguments["source"]):
             from duckhui.files import reading, sources
