@@ -133,6 +133,7 @@ def test_a_worker_is_killed_and_tasks_run_twice(con, client, tmp_path, scratch, 
         ({**DAYS, "width": "36 hours"}, "whole multiple"),
         ({"basket": "row_number() OVER () // 3"}, "other rows"),
         ({"item": "name COLLATE nocase"}, "collation"),
+        ({"levels": "shop"}, "levels"),
         ({"item": "nme"}, "did you mean"),
     ],
 )

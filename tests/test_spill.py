@@ -46,7 +46,7 @@ def test_against_brute_force(con, monkeypatch, tasks, seed):
     chance, deepest = random.Random(seed), 0
     for _ in range((40, 250)[seed] * naive.THOROUGHNESS):
         baskets = test_search.draw_baskets(chance)[:30]
-        options = test_search.draw_options(chance, naive.mine(baskets, top_k=1)[0][1])
+        options = test_search.draw_options(chance, baskets)
         basket, item = (
             chance.choice(["INTEGER", "VARCHAR", "DOUBLE"]),
             chance.choice(["INT", "UINT8"]),

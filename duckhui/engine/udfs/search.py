@@ -21,9 +21,7 @@ class HandOver(NamedTuple):
     scopes: pa.ChunkedArray  # see `read_scopes`
     baskets_are_numbered: pa.ChunkedArray  # from 0. Else they are any keys, all in one scope.
     required: pa.ChunkedArray  # the keys of the items that every itemset must hold
-    consequents: (
-        pa.ChunkedArray
-    )  # of rules: the keys of the items that they may lead to, if not all
+    consequents: pa.ChunkedArray  # the keys of the items that rules may lead to, if not all
     parents: pa.ChunkedArray  # by key, as in `mining/hierarchy.py`
     decode: pa.ChunkedArray  # Else the results have the items' keys.
     dictionary: pa.ChunkedArray  # to decode with: the item of each key, from 1
