@@ -35,6 +35,8 @@ def cases(folder: Path) -> list[Case]:
     retail, january = bench / "online_retail.parquet", "month(ts) = 1"
     export = data_folder() / "exports" / "online_retail.csv.gz"
     hourly = "ts := 'ts', slide := '1 hour', width := '24 hours', top_k := 5"
+    daily = "ts := 'ts', slide := '1 day', width := '28 days', top_k := 20"
+    daily += ", min_length := 2, max_length := 4, min_support := 5"
     quantities = "basket := 'InvoiceNo', item := 'StockCode', utility := 'Quantity', top_k := 10"
     return [
         *load_hard_cases(),
@@ -49,6 +51,7 @@ def cases(folder: Path) -> list[Case]:
             source=f"({_MILLION_GROUPS})"
         ),
         Case(bench / "journey.parquet", "hui_windows", hourly, UNKNOWN),
+        Case(bench / "journey.parquet", "hui_windows", daily, UNKNOWN._replace(itemsets=339 * 20)),
         mine(retail, "top_k := 10", 10),
         mine(retail, "top_k := 1000", 1000),
         mine(retail, "top_k := 1000", 1000, january),

@@ -21,9 +21,10 @@ _MOST_GROWTH = 1.5  # of a run's lines, over those of its first window
 _FEWEST_WINDOWS = 5
 _FEWEST_LINES = 3000  # in a window
 _SURPLUS = 8  # itemsets of a run, for each of k
+_MOST_ITEMSETS = 200_000  # of all runs. More could pass a limit that the results keep.
 
 
-def find_runs(baskets: Baskets, scopes: Array) -> list[Array]:
+def find_runs(baskets: Baskets, scopes: Array, top_k: int) -> list[Array]:
     """The places of the scopes in each run."""
     order = np.lexsort((scopes["stop"], scopes["first"]))
     firsts, stops = baskets.starts[scopes["first"][order]], baskets.starts[scopes["stop"][order]]
@@ -36,7 +37,7 @@ def find_runs(baskets: Baskets, scopes: Array) -> list[Array]:
         # Small groups fit in beside a large one, but share nothing with it.
         if first >= taken and firsts[ends[first] - 1] < stops[first]:
             runs.append(order[first : (taken := ends[first])])
-    return runs
+    return runs if len(runs) * _SURPLUS * top_k <= _MOST_ITEMSETS else []
 
 
 def best_of_windows(

@@ -62,10 +62,10 @@ def mine(
         _LONG_ROW,
     )
     run = _Run(problem, (item_count, longest), budget)
-    if constraints.top_k:
+    if top_k := constraints.top_k:
         by_sums = Shortcut.BY_PARTITION in objectives.shortcuts(constraints._replace(top_k=0))
-        if by_sums and len(scopes) > 1 and (runs := overlap.find_runs(baskets, scopes)):
-            itemsets = overlap.best_of_windows(baskets, scopes, runs, constraints.top_k, run.part)
+        if by_sums and len(scopes) > 1 and (runs := overlap.find_runs(baskets, scopes, top_k)):
+            itemsets = overlap.best_of_windows(baskets, scopes, runs, top_k, run.part)
         else:
             itemsets = run.find_best()
     else:
