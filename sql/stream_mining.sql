@@ -112,7 +112,7 @@ SELECT part, items[1] AS item_id, support, units, twu FROM $schema._counts JOIN 
 -- name: pair_twus
 -- Its stored counts of the pairs that reach this quota in some partition. No other can enter the filter.
 SELECT part, low, high, twu, gain AS positive_units
-FROM (FROM $schema._pair_twus WHERE @opaque((low::BIGINT << 31 | high) IN (SELECT low::BIGINT << 31 | high FROM $schema._pair_twus WHERE twu >= $quota)))
+FROM (FROM $schema._pair_twus SEMI JOIN (SELECT DISTINCT low, high FROM $schema._pair_twus WHERE twu >= $quota) USING (low, high))
 JOIN $scope_digests USING (digest)
 
 -- name: new_filter
