@@ -1,7 +1,9 @@
-"""What a refresh costs: a day of a real shop, and a slide of a window of 3 million baskets."""
+"""What a refresh costs: a day of a real shop, and a slide of a large generated window."""
 
+import argparse
 import statistics
 import tempfile
+from datetime import date, timedelta
 from functools import partial
 from pathlib import Path
 
@@ -13,22 +15,28 @@ from benchmarks.timing import bench_file, query_seconds, seconds, warm
 
 DAILY = {"ts": "ts", "slide": "1 day"}
 SHARES = (0.0025, 0.005, 0.01)
+BASKETS = 900_000  # Creating a stream under 'thui' counts every pair of every basket in its window.
 
 
-def feed(con: DuckDBPyConnection, day: int, with_since: bool) -> float:
-    """Append one day of `everything` to `sales`, and time the refresh."""
-    today = f"(SELECT min(ts)::DATE + {day - 1} FROM everything)"
-    con.execute(f"INSERT INTO sales FROM everything WHERE ts::DATE = {today}")
-    since = con.execute(f"SELECT {today} - 35").fetchall()[0][0] if with_since else None
-    return seconds(partial(duckhui.refresh, "stream", con=con, since=since), runs=1)
-
-
-def start(con: DuckDBPyConnection, days: int, **options: object) -> None:
-    if duckhui.list_stored(con=con).fetchall():
-        duckhui.drop("stream", con=con)
+def start(con: DuckDBPyConnection, days: int, streams: dict[str, dict[str, object]]) -> None:
+    """Create these streams on `sales`, the first days of `everything`."""
+    for name, *_ in duckhui.list_stored(con=con).fetchall():
+        duckhui.drop(name, con=con)
     first_days = f"ts::DATE < (SELECT min(ts)::DATE + {days} FROM everything)"
     con.execute(f"CREATE OR REPLACE TABLE sales AS FROM everything WHERE {first_days}")
-    duckhui.create_stream("stream", "sales", con=con, **DAILY, **options)
+    for name, options in streams.items():
+        duckhui.create_stream(name, "sales", con=con, **DAILY, **options)
+
+
+def append(con: DuckDBPyConnection, day: int) -> date:
+    """One more day of `everything` for `sales`."""
+    today: date = con.execute(f"SELECT min(ts)::DATE + {day - 1} FROM everything").fetchall()[0][0]
+    con.execute("INSERT INTO sales FROM everything WHERE ts::DATE = ?", [today])
+    return today
+
+
+def refresh_seconds(con: DuckDBPyConnection, name: str, since: date | None = None) -> float:
+    return seconds(partial(duckhui.refresh, name, con=con, since=since), runs=1)
 
 
 def daily(con: DuckDBPyConnection) -> None:
@@ -37,10 +45,13 @@ def daily(con: DuckDBPyConnection) -> None:
     for with_since in (False, True):
         medians = []
         for day in (60, 360):
-            start(con, day - 4, width="28 days", min_utility=100_000)
-            medians.append(
-                statistics.median(feed(con, day + step, with_since) for step in range(-3, 4))
+            start(con, day - 4, {"stream": {"width": "28 days", "min_utility": 100_000}})
+            days = (append(con, day + step) for step in range(-3, 4))
+            times = (
+                refresh_seconds(con, "stream", today - timedelta(35) if with_since else None)
+                for today in days
             )
+            medians.append(statistics.median(times))
         ratio = format_ratio(medians[1] / medians[0])
         rows.append(
             ["with `since`" if with_since else "plain", *map(format_seconds, medians), ratio]
@@ -48,27 +59,40 @@ def daily(con: DuckDBPyConnection) -> None:
     print_table(["journey, 28 days", "Day 60", "Day 360", "Ratio"], rows)
 
 
-def large(con: DuckDBPyConnection) -> None:
-    duckhui.generate("everything", baskets=3_300_000, start="2024-01-01", days=33, con=con)
-    window = "(FROM everything WHERE ts >= ''2024-01-02'' AND ts < ''2024-02-01'')"
-    rows = []
-    for option, value in [("min_share", share) for share in SHARES] + [("top_k", 100)]:
-        query = f"FROM hui_mine('{window}', {option} := {value})"
-        afresh = min(query_seconds(con, query, 1) for _ in range(2))
-        rows.append([f"`{option} := {value}`", format_seconds(afresh)])
-        for algorithm in ("auto", "thui"):
-            if (option, algorithm) == ("top_k", "thui"):
-                rows[-1] += ["-", "-"]
-                continue
-            start(con, 30, width="30 days", algorithm=algorithm, **{option: value})
-            slide = statistics.median(feed(con, day, False) for day in (31, 32, 33))
-            rows[-1] += [format_seconds(slide), format_ratio(afresh / slide)]
-    header = ["3M baskets", "`hui_mine`", "One slide", "Speed-up"]
-    print_table([*header, "Under `thui`", "Speed-up"], rows)
+def slides(con: DuckDBPyConnection, baskets: int) -> None:
+    """A table for each algorithm. Its window afresh is `hui_mine`, and `hui_windows` for 'thui'."""
+    duckhui.generate("everything", baskets=baskets * 33 // 30, start="2024-01-01", days=33, con=con)
+    window = "'(FROM everything WHERE ts >= ''2024-01-02'' AND ts < ''2024-02-01'')'"
+    shares = [("min_share", share) for share in SHARES]
+    for algorithm, cases in (("auto", [*shares, ("top_k", 100)]), ("thui", shares)):
+        calls = {"`hui_mine`": f"hui_mine({window}"}
+        if algorithm == "thui":
+            by_day = "ts := 'ts', slide := '1 day', width := '30 days', algorithm := 'thui'"
+            calls["`hui_windows` under `thui`"] = f"hui_windows({window}, {by_day}"
+        streams: dict[str, dict[str, object]] = {
+            f"stream_{number}": {"width": "30 days", "algorithm": algorithm, option: value}
+            for number, (option, value) in enumerate(cases)
+        }
+        start(con, 30, streams)
+        days = (append(con, day) for day in (31, 32, 33))
+        times = [[refresh_seconds(con, name) for name in streams] for _ in days]
+        rows = []
+        for (option, value), own in zip(cases, zip(*times, strict=True), strict=True):
+            slide = statistics.median(own)
+            rows.append([f"`{option} := {value}`", format_seconds(slide)])
+            for call in calls.values():
+                afresh = query_seconds(con, f"FROM {call}, {option} := {value})", 1)
+                rows[-1] += [format_seconds(afresh), format_ratio(afresh / slide)]
+        columns = [title for call in calls for title in (call, "Speed-up")]
+        print_table([f"{baskets:,} baskets, `{algorithm}`", "One slide", *columns], rows)
+        print(flush=True)
 
 
 def main() -> None:
-    for benchmark in (daily, large):
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.streams", description=__doc__)
+    parser.add_argument("--baskets", type=int, default=BASKETS, help="in the generated window")
+    baskets = parser.parse_args().baskets
+    for benchmark in (daily, partial(slides, baskets=baskets)):
         with (
             tempfile.TemporaryDirectory() as folder,
             duckhui.connect(Path(folder, "shop.duckdb")) as con,

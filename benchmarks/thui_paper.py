@@ -3,7 +3,9 @@
 Then THUI-Mine on the window cases of public data.
 """
 
+import argparse
 import math
+import statistics
 from functools import partial
 
 import duckdb
@@ -15,18 +17,20 @@ from benchmarks.timing import seconds, warm
 
 ITEMS = 1000
 SHARES = (0.002, 0.003, 0.004, 0.006, 0.008, 0.01)
-WINDOWS = "'sales', slide := 10000, width := 30000"  # d10K, and a window of 30K
+SLIDE, WIDTH = 10_000, 30_000
+BASKETS = 50_000  # The paper's 100,000 give more windows of the same size, in over three minutes.
 HEADER = ["Threshold", "THUI-Mine pairs", "Two-Phase pairs", "All pairs"]
 HEADER += ["`thui`", "`two_phase`", "`two_phase` / `thui`", "`coui`"]
 
 
-def measure(con: duckdb.DuckDBPyConnection, share: float) -> list[str]:
-    arguments = f"{WINDOWS}, min_share := {share}"
+def measure(con: duckdb.DuckDBPyConnection, share: float, windows: int) -> tuple[list[str], float]:
+    """The row of the table, and its ratio."""
+    arguments = f"'sales', slide := {SLIDE}, width := {WIDTH}, min_share := {share}"
     # A window's candidate pairs, on average. Two-Phase pairs up all items of high TWU.
     pairs = f"""
         SELECT
-            (SELECT count(*) / 8 FROM hui_filter({arguments})),
-            coalesce(sum(generated * (generated - 1) // 2), 0) / 8
+            (SELECT count(*) / {windows} FROM hui_filter({arguments})),
+            coalesce(sum(generated * (generated - 1) // 2), 0) / {windows}
         FROM hui_candidates({arguments}, max_length := 1)
     """
     counts = [*con.execute(pairs).fetchall()[0], math.comb(ITEMS, 2)]
@@ -34,21 +38,14 @@ def measure(con: duckdb.DuckDBPyConnection, share: float) -> list[str]:
     answers = set()
     for algorithm in ("thui", "two_phase", "coui"):
         query = f"CREATE OR REPLACE TABLE found AS FROM hui_windows({arguments}, algorithm := '{algorithm}')"
-        try:
-            times[algorithm] = seconds(partial(con.execute, query), runs=1)
-        except duckdb.InvalidInputException as error:
-            if "too many candidates" not in str(error):
-                raise
-        else:
-            answers.add(con.execute("SELECT count(*), sum(hash(found)) FROM found").fetchall()[0])
+        times[algorithm] = seconds(partial(con.execute, query), runs=1)
+        answers.add(con.execute("SELECT count(*), sum(hash(found)) FROM found").fetchall()[0])
     if len(answers) != 1:
         raise SystemExit(f"The algorithms disagree at min_share {share}.")
-    thui, two_phase, coui = (
-        format_seconds(times[name]) if name in times else "refused"
-        for name in ("thui", "two_phase", "coui")
-    )
-    ratio = format_ratio(times["two_phase"] / times["thui"]) if len(times) == 3 else "-"
-    return [f"{share:.1%}", *(f"{count:,.0f}" for count in counts), thui, two_phase, ratio, coui]
+    thui, two_phase, coui = map(format_seconds, times.values())
+    ratio = times["two_phase"] / times["thui"]
+    row = [f"{share:.1%}", *(f"{count:,.0f}" for count in counts)]
+    return [*row, thui, two_phase, format_ratio(ratio), coui], ratio
 
 
 def measure_case(con: duckdb.DuckDBPyConnection, case: Case) -> list[str]:
@@ -61,14 +58,21 @@ def measure_case(con: duckdb.DuckDBPyConnection, case: Case) -> list[str]:
 
 
 def main() -> None:
-    for basket_length in (10, 20):
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.thui_paper", description=__doc__)
+    parser.add_argument("--baskets", type=int, default=BASKETS, help="the paper has 100000")
+    baskets = parser.parse_args().baskets
+    windows = 1 + math.ceil(max(baskets - WIDTH, 0) / SLIDE)
+    ratios: list[float] = []
+    for length in (10, 20):
         with warm(duckhui.connect()) as con:
-            duckhui.generate(
-                "sales", basket_length=basket_length, pattern_length=6, items=ITEMS, con=con
-            )
-            print(f"## T{basket_length}.I6.D100K.d10K\n")
-            print_table(HEADER, [measure(con, share) for share in SHARES])
+            shape = {"basket_length": length, "pattern_length": 6, "items": ITEMS}
+            duckhui.generate("sales", baskets=baskets, con=con, **shape)
+            print(f"## T{length}.I6.D{baskets // 1000}K.d10K\n")
+            rows, own = zip(*(measure(con, share, windows) for share in SHARES), strict=True)
+            ratios += own
+            print_table(HEADER, rows)
             print(flush=True)
+    print(f"Geometric mean: {format_ratio(statistics.geometric_mean(ratios))}\n")
     with warm(duckhui.connect()) as con:
         cases = (case for case in load_cases() if case.function == "hui_windows")
         print_table(["Case", "Itemsets", "`thui`"], (measure_case(con, case) for case in cases))
