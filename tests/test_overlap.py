@@ -153,3 +153,14 @@ def test_a_run_is_not_asked_for_more_than_memory_holds(con, branches):
     lines = "(SELECT basket, item, 1 AS utility FROM range(15) b(basket), range(40) i(item))"
     rows = duckhui.windows(lines, con=con, slide=1, width=10, top_k=5_000_000, min_utility=400)
     assert rows.select("len(itemset)").fetchall() == [(40,)] * 6
+
+
+def test_levels_give_the_rows_of_windows_searched_alone(con, monkeypatch, branches):
+    """A window's search then sees some items without their ancestors."""
+    shop.load(con, lines_of(4))
+    source = "(SELECT *, item < 'c' AS kind, item < 'e' AS aisle FROM sales)"
+    options = {"slide": 1, "width": 14, "top_k": 2, "min_length": 2, "levels": ["kind", "aisle"]}
+    shared = duckhui.windows(source, con=con, **options).fetchall()
+    assert branches["settled by the run"] > 0
+    monkeypatch.setattr(overlap, "_MOST_ITEMSETS", 0)
+    assert shared == duckhui.windows(source, con=con, **options).fetchall()
