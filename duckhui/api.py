@@ -88,7 +88,8 @@ def mine(
     """The itemsets that earn the most: itemset, utility, support, share.
 
     `source` has one row for each line of a basket. It is a table's name, a path, a query in
-    parentheses, a pandas or Polars frame, an Arrow table or a DuckDB relation.
+    parentheses, a pandas or Polars frame, an Arrow table or a DuckDB relation. A list of baskets
+    does too, each a list of items or a dict from item to amount.
 
     With `cluster`, a Dask Client or a scheduler's address, the workers mine a glob of Parquet files.
     `scratch` is a folder that they all share.
@@ -243,7 +244,8 @@ def read(
 
     Only `columns` are read, if given. Those in `text` are ids or names, and are never altered.
     Where a file leaves something open, the error names the option that settles it: decimal,
-    date_order, encoding, delimiter, sheet or header_row.
+    date_order, encoding, delimiter, sheet or header_row. `layout` is 'baskets' for a basket to a
+    line, or 'wide' for a column to an item. There, `text` names the columns that are no items.
     """
     from duckhui.files.sources import read_everything  # Imports Arrow, as connecting need not.
 
@@ -252,7 +254,7 @@ def read(
     wanted, as_text = checked("columns", checks.texts, columns), checked("text", checks.texts, text)
     con = con or calls.default_connection()
     with calls.own_errors():
-        if is_parquet(fspath(path)) and not wanted:
+        if is_parquet(fspath(path)) and not wanted and not options.get("layout"):
             return con.sql(f"FROM {relation('path', fspath(path))}")
         return con.from_arrow(
             read_everything(fspath(path), ReadOptions(**options), wanted, as_text)

@@ -5,7 +5,6 @@ import glob
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Literal
 
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 from rich import box
@@ -67,7 +66,7 @@ def write(result: DuckDBPyRelation, output: Path | None, format_: str | None) ->
             sys.stdout.buffer.write(piece)
 
 
-def tabulated(result: DuckDBPyRelation, *, as_they_are: Literal[True]) -> tables.Table:
+def tabulated(result: DuckDBPyRelation) -> tables.Table:
     """Any query's rows, as DuckDB spells them."""
     texts = result.project(", ".join(f"#{n + 1}::VARCHAR" for n in range(len(result.columns))))
     rows = [[tables.visible("NULL" if c is None else c) for c in row] for row in texts.fetchall()]

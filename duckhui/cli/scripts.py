@@ -53,7 +53,7 @@ def run(
             if not output and not format_:
                 total = out.count(result)
                 note = out.shortened(min(total, _ROWS_SHOWN), total)
-                out.print_table(out.tabulated(result.limit(_ROWS_SHOWN), as_they_are=True), note)
+                out.print_table(out.tabulated(result.limit(_ROWS_SHOWN)), note)
         if output or format_:
             if last is None:
                 raise OptionError("The SQL returns no rows to write.")
