@@ -18,6 +18,7 @@ from spilling import limit_lines
 
 import duckhui
 from duckhui.engine import spills
+from duckhui.execution import chance as spilled_chance
 from duckhui.execution import runner, scratch
 
 WINDOWS = {"ts": "DATE '2024-01-01' + basket // 40", "slide": "1 day", "width": "3 days"}
@@ -68,6 +69,7 @@ def calls(chance):
     rules = {"top_k": 7, "min_confidence": 0.8, "min_lift": chance.choice([None, 2.5])}
     itemsets = [[0], [0, 1], [0, 1, 3], [1, 77], [*range(8)]]
     yield duckhui.bundles, test_bundles.some_options(chance) | groups
+    yield duckhui.bundles, {"top_k": chance.choice([1, 2]), "max_overlap": chance.choice([0, 1])}
     yield duckhui.windows, WINDOWS | best | groups
     yield duckhui.changes, WINDOWS | chance.choice([best, {"kind": "bundles"}])
     yield duckhui.rules, rules | groups | buyers | chance.choice([{}, {"antecedent": [0]}])
@@ -81,6 +83,7 @@ def test_every_function_as_in_memory(con, monkeypatch, files, seed):
     chance = random.Random(seed)
     shop.load(con, test_bundles.habits(chance, 240), test_bundles.COLUMNS)
     monkeypatch.setattr(test_bundles.choosing, "_FIRST_POOL", chance.choice([4, 3000]))
+    monkeypatch.setattr(spilled_chance, "FLOORS", (0.1, 0.005))
     for function, options in calls(chance):
         expected = function("sales", con=con, **options).fetchall()
         with monkeypatch.context() as patch:

@@ -8,15 +8,17 @@ import numpy as np
 
 from duckhui.execution.counting import PieceCounter
 from duckhui.execution.lines import Spilled
+from duckhui.execution.partition import weigh
 from duckhui.execution.pipeline import Pipeline
 from duckhui.execution.scopes import large_scopes, scopes_that_fit
 from duckhui.execution.scratch import Selection
 from duckhui.execution.tasks import Search
+from duckhui.execution.trees import UNITS
 from duckhui.mining.baskets import Sales
 from duckhui.mining.chance.bundles import Bundles, Choice, choose_bundles
 from duckhui.mining.chance.measuring import Measured, Measurer, Questions
 from duckhui.mining.chance.vertical import Vertical
-from duckhui.mining.constraints import Constraints
+from duckhui.mining.constraints import UNLIMITED, Constraints, constraints_of
 from duckhui.mining.helpers import Array
 from duckhui.mining.itemsets import Itemsets, places_of, starts_of
 from duckhui.mining.pool import together
@@ -25,6 +27,9 @@ from duckhui.request import Request
 from duckhui.runtime.budget import Budget
 
 _LEAST_SHARE = 2000  # itemsets that are worth a thread, which must lay the baskets out too
+# These choose between exact ways. No result depends on them.
+FLOORS = (7e-5, 1e-5)  # the first and the lowest, of all that the items earn
+_MOST_WITHOUT_FLOOR = 5_000_000  # lines
 
 
 class ScopeInPieces(PieceCounter):
@@ -32,15 +37,42 @@ class ScopeInPieces(PieceCounter):
 
     def __init__(self, spilled: Spilled, baskets: Selection, row: Array, item_count: int) -> None:
         super().__init__(spilled, baskets, item_count)
-        self.row, self._spilled = row, spilled
+        self.row, self._spilled, self._searched = row, spilled, baskets
 
     def count_pairs(self) -> Iterator[tuple[Array, Array]]:
-        return self.pairs_with(int(self.row["min_support"][0]))
+        return self.pairs_with(int(self.row["min_support"][0]), self._searched)
 
     def search(self, constraints: Constraints, required: Array, pairs: Postings) -> Itemsets:
         search = Search(constraints, len(self.vertical.local), required, pairs)
         with self._runner.budget.provisionally():
-            return Pipeline(self._spilled, self._baskets, self.row, search).mine()
+            return Pipeline(self._spilled, self._searched, self.row, search).mine()
+
+    def choose(self, request: Request, required: Array) -> Bundles:
+        """Large data has a great many pairs that beat chance and earn next to nothing. So try
+        first without those under a floor: it stands if enough bundles have that much excess."""
+        budget, row, item_count = self._runner.budget, self.row, len(self.vertical.local)
+        search = Search(constraints_of(request)._replace(has_pair_rule=False), item_count, required)
+        sums = weigh(
+            self._runner, self._baskets, np.ones(item_count, bool), required[:0], UNLIMITED
+        )
+        floor, lowest = (int(sums[:, UNITS].clip(min=0).sum() * share) for share in FLOORS)
+        while request.measure == "total" and floor > max(row["min_utility"][0], lowest, 1):
+            self.row = row.copy()
+            self.row["min_utility"] = floor
+            with self._runner.scratch.area() as area:
+                self._searched = Pipeline(self._spilled, self._baskets, self.row, search).narrowed(
+                    area
+                )
+                found, (measures, *_) = chosen = Choice(self, request, required, budget).make()
+            excess = found.utilities * (1 - measures["expected"] / found.supports)
+            if found.size < search.constraints.top_k:
+                floor //= 3
+            elif excess.min() < floor:
+                floor = int(0.9 * excess.min())
+            else:
+                return chosen
+        self.row, self._searched = row, self._baskets
+        return Choice(self, request, required, budget).make()
 
 
 def bundles_of(
@@ -50,11 +82,13 @@ def bundles_of(
     at_once = partial(choose_bundles, request, item_count, required)
     if isinstance(sales, Sales):
         return at_once(sales, scopes, budget)
+    most = min(sales.runner.range_lines, _MOST_WITHOUT_FLOOR)
+    sales = sales._replace(runner=sales.runner._replace(range_lines=most))
     parts = list(scopes_that_fit(sales, scopes, lambda _: at_once))
     for places, baskets in large_scopes(sales, scopes):
         for place in places[:, None]:
             scope = ScopeInPieces(sales, baskets, scopes[place], item_count)
-            parts.append((place, Choice(scope, request, required, budget).make()))
+            parts.append((place, scope.choose(request, required)))
     return Bundles.join([own._replace(itemsets=own.itemsets.in_scopes(at)) for at, own in parts])
 
 

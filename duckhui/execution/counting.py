@@ -110,11 +110,11 @@ class PieceCounter:
         summarise(whole, Baskets.blank(0, 0))
         return whole
 
-    def pairs_with(self, min_support: int) -> Iterator[tuple[Array, Array]]:
+    def pairs_with(self, min_support: int, baskets: Selection) -> Iterator[tuple[Array, Array]]:
         is_frequent = self.vertical.items["support"] >= min_support
         with self._runner.scratch.area() as area:
             task = partial(_count_pairs, self._layout, is_frequent, area)
-            counted = list(self._runner.over("counting pairs", task, self._baskets))
+            counted = list(self._runner.over("counting pairs", task, baskets))
             yield from self._merged(counted, min_support)
 
     def _merged(self, parts: list[_KeyCounts], least: int) -> Iterator[tuple[Array, Array]]:

@@ -18,6 +18,7 @@ from duckhui.mining.postings import Postings
 from duckhui.runtime.budget import Budget
 
 _MOST_PAIR_SLOTS = 1 << 22
+_MOST_BEST = 8  # lines of a basket. Beyond that, a bound counts them all.
 
 Read = Callable[[Selection, Budget], Iterator[Baskets]]
 
@@ -30,17 +31,29 @@ class Range(NamedTuple):
     lines: int  # at most
 
 
-def weigh(runner: Runner, baskets: Selection, is_kept: Array, required: Array) -> Array:
+def weigh(
+    runner: Runner, baskets: Selection, is_kept: Array, required: Array, longest: int
+) -> Array:
     """The sums of `trees.weigh`."""
-    task = partial(_weigh, runner.piece_lines, is_kept, required)
+    task = partial(_weigh, runner.piece_lines, is_kept, required, longest)
     return sum(runner.over("counting items", task, baskets), np.zeros((len(is_kept), 4), np.int64))
 
 
-def _weigh(lines: int, is_kept: Array, required: Array, share: Selection, budget: Budget) -> Array:
+def _weigh(
+    lines: int, is_kept: Array, required: Array, longest: int, share: Selection, budget: Budget
+) -> Array:
     sums, is_required = np.zeros((len(is_kept), 4), np.int64), np.zeros(len(is_kept), np.bool_)
     is_required[required] = True
     for piece in pieces(share, lines, budget):
-        trees.weigh(piece.baskets, is_kept, is_required, len(required), sums)
+        trees.weigh(
+            piece.baskets,
+            is_kept,
+            is_required,
+            len(required),
+            longest,
+            np.empty(_MOST_BEST, np.int64),
+            sums,
+        )
     return sums
 
 
@@ -107,7 +120,7 @@ def _bound_pairs(
 ) -> Array:  # fmt: skip
     bounds = np.zeros(slots, np.int64)
     for piece in read(share, budget):
-        trees.bound_pairs(piece, ranking, by_support, least, bounds)
+        trees.bound_pairs(piece, ranking, by_support, least, np.empty(_MOST_BEST, np.int64), bounds)
     return bounds
 
 

@@ -15,13 +15,13 @@ from duckhui.execution.lines import Spilled
 from duckhui.execution.merge import Merger, settle
 from duckhui.execution.partition import Partitioner, Range
 from duckhui.execution.scopes import large_scopes, scopes_that_fit
-from duckhui.execution.scratch import Selection
+from duckhui.execution.scratch import Area, Selection
 from duckhui.execution.tasks import Search
 from duckhui.execution.trees import LINES, SUPPORT, TWU, UNITS, Ranking
 from duckhui.mining import objectives
 from duckhui.mining.baskets import Baskets, Sales
 from duckhui.mining.chance.scope import paired_items
-from duckhui.mining.constraints import ALL, CLOSED, MAXIMAL
+from duckhui.mining.constraints import ALL, CLOSED, MAXIMAL, UNLIMITED
 from duckhui.mining.coui.problem import ItemRange
 from duckhui.mining.helpers import Array
 from duckhui.mining.itemsets import Itemsets
@@ -30,6 +30,7 @@ from duckhui.runtime.budget import Budget
 # Top-k tries these parts of a sample's k-th utility first. No result depends on them.
 _TRIALS = (0.8, 0.3, 0.1, 0.02)
 _WAVE = 2  # lines shuffled at once, for each line of the baskets
+_NONE = np.empty(0, np.int64)
 
 
 def mine_spilled(spilled: Spilled, scopes: Array, search: Search) -> Itemsets:
@@ -67,7 +68,11 @@ class Pipeline:
         self._min_utility, self._min_support = scope[["min_utility", "min_support"]][0].tolist()
         self._pairs = search.pairs if search.constraints.has_pair_rule else None
         is_kept = paired_items(self._pairs) if self._pairs else np.ones(search.item_count, bool)
-        self._sums = partition.weigh(self._runner, baskets, is_kept, np.empty(0, np.int64))
+        # A witness joins no itemset, so a length says nothing about it.
+        self._longest = (
+            search.constraints.max_length if search.constraints.kind == ALL else UNLIMITED
+        )
+        self._sums = partition.weigh(self._runner, baskets, is_kept, _NONE, self._longest)
         self._is_promising = is_kept & self._reaches(self._sums, self._min_utility)
 
     def _reaches(self, sums: Array, min_utility: int) -> Array:
@@ -86,6 +91,16 @@ class Pipeline:
         if any(each.needs_postings for each in objectives.in_use(search.constraints)):
             return self._settled_afterwards()
         return self._by_trials(search)
+
+    def narrowed(self, area: Area) -> Selection:
+        """The baskets with only the pairs of items that can reach the threshold."""
+        is_passed = np.zeros_like(self._is_promising)
+        ranking = self._rank(self._sums, self._is_promising, is_passed, _NONE)
+        if len(ranking.numbers) == 0:
+            return Selection([], 0, 1)
+        thresholds = self._min_utility, self._min_support
+        partitioner = Partitioner(self._runner, self._baskets, ranking, *thresholds, None)
+        return partitioner.shuffle([Range(0, len(ranking.numbers), 0)], area)[0]
 
     def _settled_afterwards(self) -> Itemsets:
         """Bond and confidence count baskets outside any range, so a pass afterwards tests them.
@@ -117,8 +132,9 @@ class Pipeline:
         stands if k itemsets reach it."""
         trials, top_k = [], search.constraints.top_k
         if top_k:
-            given = search, self._scope, self._baskets, self._is_promising, self._runner.piece_lines
-            (kth,) = self._runner.run("sampling", [partial(tasks.estimate_kth, *given)])
+            given = search, self._scope, self._baskets, self._is_promising
+            sizes = self._runner.piece_lines, int(self._sums[0, SUPPORT])
+            (kth,) = self._runner.run("sampling", [partial(tasks.estimate_kth, *given, *sizes)])
             trials = [int(kth * part) for part in _TRIALS if kth * part > max(self._min_utility, 1)]
         for threshold in (*trials, self._min_utility):
             merger = Merger(search.constraints, threshold, self._budget)
@@ -134,11 +150,11 @@ class Pipeline:
         """The itemsets with all required items and none that `is_passed`, by ranges of the others."""
         runner, required, sums = self._runner, search.required, self._sums
         if len(required):
-            sums = partition.weigh(runner, baskets, is_kept, required)
+            sums = partition.weigh(runner, baskets, is_kept, required, self._longest)
         is_kept = is_kept & self._reaches(sums, merger.min_utility)
         if not is_kept[required].all() or not is_kept.any():
             return
-        ranking = _rank(sums, is_kept, is_passed, required, search.constraints.kind == CLOSED)
+        ranking = self._rank(sums, is_kept, is_passed, required)
         if len(required):
             merger.add(self._required_alone(search, sums, ranking, merger))
         thresholds = merger.min_utility, self._min_support
@@ -185,16 +201,18 @@ class Pipeline:
     def _item_range(self, ranking: Ranking, first: int, stop: int) -> ItemRange:
         return ItemRange(ranking.ranks, self._sums[:, SUPPORT].copy(), first, stop)
 
-
-def _rank(sums: Array, is_kept: Array, is_passed: Array, required: Array, whole: bool) -> Ranking:
-    kinds = np.where(is_passed, 0, 1)
-    kinds[required] = 2
-    numbers = np.flatnonzero(is_kept & (whole | (kinds > 0)))
-    numbers = numbers[np.lexsort((sums[numbers, TWU], kinds[numbers]))]
-    ranks = np.full(len(is_kept), -1, np.int32)
-    ranks[numbers] = np.arange(len(numbers))
-    first_pivot, first_required = np.searchsorted(kinds[numbers], [1, 2]).tolist()
-    return Ranking(ranks, numbers.astype(np.uint32), first_pivot, first_required, whole)
+    def _rank(self, sums: Array, is_kept: Array, is_passed: Array, required: Array) -> Ranking:
+        whole = self._search.constraints.kind == CLOSED
+        kinds = np.where(is_passed, 0, 1)
+        kinds[required] = 2
+        numbers = np.flatnonzero(is_kept & (whole | (kinds > 0)))
+        numbers = numbers[np.lexsort((sums[numbers, TWU], kinds[numbers]))]
+        ranks = np.full(len(is_kept), -1, np.int32)
+        ranks[numbers] = np.arange(len(numbers))
+        first_pivot, first_required = np.searchsorted(kinds[numbers], [1, 2]).tolist()
+        return Ranking(
+            ranks, numbers.astype(np.uint32), first_pivot, first_required, whole, self._longest
+        )
 
 
 def _waves(ranges: list[Range], lines: int) -> Iterator[list[Range]]:

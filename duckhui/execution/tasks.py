@@ -77,12 +77,12 @@ def mine_promising(
 
 def estimate_kth(
     search: Search, scope: Array, baskets: Selection, is_promising: Array, lines: int,
-    budget: Budget,
+    basket_count: int, budget: Budget,
 ) -> int:  # fmt: skip
     """The k-th utility of a sample, scaled up, or zero. A piece is a sample, as a hash chose it."""
     sample = next(pieces(baskets, lines, budget)).baskets
-    scope, fraction = scope.copy(), sample.size / int(scope["basket_count"][0])
-    scope["basket_count"] = sample.size
+    scope, fraction = scope.copy(), int(sample.weights.sum()) / basket_count
+    scope["basket_count"] = np.ceil(scope["basket_count"] * fraction)
     for threshold in ("min_utility", "min_support"):
         scope[threshold] = np.ceil(scope[threshold] * fraction).clip(min=1)
     best = search.of_all(sample.with_items(is_promising, 0, sample.size)[0], scope, budget)

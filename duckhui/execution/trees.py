@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from duckhui.mining.baskets import Baskets
+from duckhui.mining.constraints import UNLIMITED
 from duckhui.mining.helpers import Array, helper, record, signed, unsigned
 from duckhui.mining.jit import kernel
-from duckhui.mining.sorting import PAIR, place_in_order
+from duckhui.mining.sorting import PAIR, keep_largest, place_in_order
 
 # By item number, over the baskets with all required items. Number 0 has the support of all those.
 TWU, SUPPORT, UNITS, LINES = range(4)
@@ -28,10 +29,27 @@ class Ranking(NamedTuple):
     first_pivot: int
     first_required: int
     is_whole: bool  # Only whole baskets can show that an itemset is closed.
+    longest: int  # items in a result, or UNLIMITED
+
+
+@helper
+def _best_gains(units: Array, first: int, stop: int, room: int, largest: Array) -> int:
+    """The most that `room` of these lines earn, or more."""
+    if room > len(largest):
+        return UNLIMITED
+    gain = count = 0
+    for line in range(first, stop):
+        count, growth = keep_largest(largest, count, room, units[line])
+        gain += growth
+    return gain
 
 
 @kernel
-def weigh(piece: Baskets, is_kept: Array, is_required: Array, required: int, sums: Array) -> None:
+def weigh(
+    piece: Baskets, is_kept: Array, is_required: Array, required: int, longest: int,
+    largest: Array, sums: Array,
+) -> None:  # fmt: skip
+    """TWU counts only as much of a basket as an itemset has room for. `largest` is scratch."""
     starts, items, units, weights = piece
     for basket in range(len(weights)):
         first, stop = unsigned(starts[basket]), unsigned(starts[basket + 1])
@@ -42,9 +60,10 @@ def weigh(piece: Baskets, is_kept: Array, is_required: Array, required: int, sum
         if held < required:
             continue
         sums[0, SUPPORT] += weights[basket]
+        others = _best_gains(units, first, stop, longest - 1, largest)
         for line in range(first, stop):
             item = items[line]
-            sums[item, TWU] += transaction_utility
+            sums[item, TWU] += min(transaction_utility, others + max(units[line], 0))
             sums[item, SUPPORT] += weights[basket]
             sums[item, UNITS] += units[line]
             sums[item, LINES] += 1
@@ -89,7 +108,7 @@ def pair_slot(low: Any, high: Any, rank_count: int, slots: int) -> Any:
 
 @kernel
 def bound_pairs(
-    piece: Baskets, ranking: Ranking, by_support: bool, enough: int, bounds: Array
+    piece: Baskets, ranking: Ranking, by_support: bool, enough: int, largest: Array, bounds: Array
 ) -> None:
     """Add to each pair its local utility in the tree of its first item, or else its support."""
     starts, items, units, weights = piece
@@ -98,11 +117,15 @@ def bound_pairs(
         remaining = 0
         for line in range(first, stop):
             remaining += max(units[line], 0)
+        others = _best_gains(units, first, stop, ranking.longest - 2, largest)
         for pivot in range(first, stop):
-            value, low = signed(weights[basket]) if by_support else remaining, items[pivot]
+            low, rest = items[pivot], min(others, remaining) + max(units[pivot], 0)
             for line in range(unsigned(pivot + 1), stop):
+                value = min(remaining, rest + max(units[line], 0))
                 slot = pair_slot(low, items[line], len(ranking.numbers), len(bounds))
-                bounds[slot] = min(bounds[slot] + value, enough)
+                bounds[slot] = min(
+                    bounds[slot] + (weights[basket] if by_support else value), enough
+                )
             remaining -= 0 if ranking.is_whole else max(units[pivot], 0)
 
 
