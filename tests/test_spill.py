@@ -87,7 +87,7 @@ def test_every_function_as_in_memory(con, monkeypatch, files, seed):
     for function, options in calls(chance):
         expected = function("sales", con=con, **options).fetchall()
         with monkeypatch.context() as patch:
-            limit_lines(patch, con, chance.choice([200, 700]))
+            limit_lines(patch, con, chance.choice([200, 400]))
             files.clear()
             rows = function("sales", con=con, **options).fetchall()
         assert sorted(map(repr, rows)) == sorted(map(repr, expected)), options
