@@ -8,7 +8,7 @@ SELECT change.*, change.window_slot = first_window AS is_first,
     now.scope, now.total, earlier.scope AS previous_scope, earlier.total AS previous_total
 FROM (
     SELECT $groups window_slot + later AS window_slot, items, max(units) FILTER (later = 0) AS units, max(units) FILTER (later = 1) AS previous_units,
-        max(support) FILTER (later = 0) AS support
+        max(support) FILTER (later = 0) AS support, max(support) FILTER (later = 1) AS previous_support
     FROM $window_results, range(2) AS step(later) GROUP BY ALL
 ) AS change
 JOIN $windows AS frame ON change.window_slot = frame.window_slot @in_window(change, frame)
@@ -29,7 +29,8 @@ CASE WHEN $now > $before + $margin THEN 'rising' WHEN $now < $before - $margin T
 SELECT change.* REPLACE (
         coalesce(change.units, now.units, 0) AS units, coalesce(change.support, now.support, 0) AS support,
         -- A window without baskets earns zero. The first has none before it to compare with.
-        coalesce(previous_units, earlier.units, CASE WHEN previous_total IS NULL AND is_first IS NOT true THEN 0 END) AS previous_units
+        coalesce(previous_units, earlier.units, CASE WHEN previous_total IS NULL AND is_first IS NOT true THEN 0 END) AS previous_units,
+        coalesce(previous_support, earlier.support, CASE WHEN previous_total IS NULL AND is_first IS NOT true THEN 0 END) AS previous_support
     ),
     CASE WHEN previous_units IS NULL THEN 'new' WHEN change.units IS NULL THEN 'dropped' END AS listing
 FROM $compared AS change
@@ -40,7 +41,7 @@ LEFT JOIN $totals AS earlier ON earlier.scope = change.previous_scope AND earlie
 -- The columns of a change that a stream stores.
 coalesce(listing, $trend) AS status, @utility(units) AS utility, @utility(previous_units) AS previous_utility,
     CASE WHEN total > 0 THEN units::DOUBLE / total END AS share,
-    CASE WHEN previous_total > 0 THEN previous_units::DOUBLE / previous_total END AS previous_share $beyond_chance
+    CASE WHEN previous_total > 0 THEN previous_units::DOUBLE / previous_total END AS previous_share $supports $added
 
 -- name: result
 -- The rows of hui_changes.
@@ -52,4 +53,4 @@ FROM (
 )
 CROSS JOIN $scale @join_in_order($dictionary ON true)
 WHERE $within_max_results
-ORDER BY $order, units DESC, len(items) ASC, items ASC
+ORDER BY $order

@@ -30,7 +30,7 @@ FROM $baskets GROUP BY ALL
 -- name: scopes materialized
 -- A scope is a run of baskets that are mined together, with its thresholds.
 SELECT extent.*, (row_number() OVER (ORDER BY first_basket ASC, window_slot ASC) - 1)::UINTEGER AS scope,
-    $min_units AS min_units, $min_count AS min_count
+    $min_units AS min_units, $min_count AS min_count, $min_fraction AS min_fraction
 FROM $extents AS extent, $scale
 
 -- name: no_total

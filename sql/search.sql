@@ -28,11 +28,11 @@ SELECT list(item ORDER BY item_id ASC) AS item_values $labels FROM $items
 
 -- name: scope_list
 -- The scopes of the hand-over.
-(SELECT list({scope: scope, first_basket: first_basket, end_basket: first_basket + basket_count, min_units: min_units, min_count: min_count}) FROM $scopes)
+(SELECT list({scope: scope, first_basket: first_basket, end_basket: first_basket + basket_count, min_units: min_units, min_count: min_count, min_fraction: min_fraction}) FROM $scopes)
 
 -- name: one_scope
 -- The same for one scope of all the baskets, whose thresholds come from sums over the lines.
-[{scope: 0, first_basket: 0, end_basket: 1::BIGINT << 32, min_units: $min_units, min_count: $min_count}]
+[{scope: 0, first_basket: 0, end_basket: 1::BIGINT << 32, min_units: $min_units, min_count: $min_count, min_fraction: $min_fraction}]
 
 -- name: searched materialized
 -- One row: the answer of the compiled search. engine/udfs/search.py describes the hand-over.
@@ -55,6 +55,10 @@ FROM $call WHERE CASE WHEN answer.error IS NULL THEN true ELSE error(answer.erro
 -- name: with_dictionary
 -- A FROM clause. The dictionary comes last, or a hash join would copy its lists for every row.
 $found @join_in_order($dictionary ON true)
+
+-- name: average_utility
+-- The column of measure := 'average'.
+(@utility(units))::DOUBLE / len(items) AS average_utility
 
 -- name: result
 -- Each itemset, with items for numbers and utilities for units.

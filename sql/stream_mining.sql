@@ -80,7 +80,7 @@ GROUP BY ALL HAVING unseen_bound <= min_units * $most_unseen::DOUBLE AND count(*
 
 -- name: unsearched
 -- Their partitions that are new, each as a scope.
-SELECT part AS scope, part, digest, part::BIGINT AS first_basket, basket_count, local_threshold AS min_units, 1::BIGINT AS min_count
+SELECT part AS scope, part, digest, part::BIGINT AS first_basket, basket_count, local_threshold AS min_units, 1::BIGINT AS min_count, 0::BIGINT AS min_fraction
 FROM $local_thresholds WHERE NOT is_searched AND part IN (SELECT part FROM $scope_parts JOIN $bounded_scopes USING (scope))
 
 -- name: local_bounds

@@ -20,7 +20,7 @@ FROM (
 -- name: new_results
 -- The mined itemsets, with what each member earns.
 INSERT INTO $schema._results
-SELECT $groups window_slot, itemset_id, @utility(units), support, CASE WHEN total > 0 THEN units::DOUBLE / total END, item_utilities $beyond_chance
+SELECT $groups window_slot, itemset_id, @utility(units), support, CASE WHEN total > 0 THEN units::DOUBLE / total END, item_utilities $added
 FROM $mined JOIN $signed_windows USING (scope) JOIN $schema._itemsets USING (items)
 JOIN (
     SELECT scope, items, list(utility ORDER BY item ASC) AS item_utilities
@@ -68,7 +68,7 @@ SELECT $groups window_slot, itemset_id, $measures FROM $changes JOIN $schema._it
 
 -- name: keep_previous
 -- What an itemset earned in a window whose rows are gone.
-UPDATE $schema._changes AS fresh SET previous_utility = known.previous_utility, previous_share = known.previous_share
+UPDATE $schema._changes AS fresh SET previous_utility = known.previous_utility, previous_share = known.previous_share $supports
 FROM $known AS known
 WHERE fresh.previous_utility IS NULL AND fresh.window_slot = known.window_slot AND fresh.itemset_id = known.itemset_id @same_group(fresh, known)
 

@@ -7,9 +7,9 @@ CREATE TABLE $schema._frames ($period_columns window_slot BIGINT, window_start $
 CREATE TABLE $schema._extents ($group_columns window_slot BIGINT, basket_count BIGINT, total_utility $utility_type, signature UBIGINT);
 -- Each window's itemsets, and how they differ from those of the window before.
 CREATE TABLE $schema._results ($group_columns window_slot BIGINT, itemset_id BIGINT,
-    utility $utility_type, support BIGINT, share DOUBLE, item_utilities $utility_type[] $chance_columns);
+    utility $utility_type, support BIGINT, share DOUBLE, item_utilities $utility_type[] $added_columns);
 CREATE TABLE $schema._changes ($group_columns window_slot BIGINT, itemset_id BIGINT, status VARCHAR,
-    utility $utility_type, previous_utility $utility_type, share DOUBLE, previous_share DOUBLE $chance_columns);
+    utility $utility_type, previous_utility $utility_type, share DOUBLE, previous_share DOUBLE $support_columns $added_columns);
 -- What a purge would remove first: the partitions with baskets, or the baskets of the first one.
 CREATE TABLE $schema._landmarks ($landmark_columns);
 -- For windows by time, what the source held at the last refresh. See store/stream/detection.py.
@@ -30,12 +30,12 @@ CREATE TABLE $schema._filter ($group_columns window_slot BIGINT, low UINTEGER, h
 -- name: views
 -- The views of docs/streams.md, but for those of changes.
 CREATE VIEW $schema.itemsets AS
-SELECT $fact_groups window_start, window_end, complete, itemset, utility, support, share, $chance_list $label_list itemset_id, _itemsets.name
+SELECT $fact_groups window_start, window_end, complete, itemset, utility, support, share, $added_list $label_list itemset_id, _itemsets.name
 FROM $local._results AS fact
 JOIN $local._frames AS frame ON fact.window_slot = frame.window_slot @same_period(fact, frame)
 JOIN $local._itemsets USING (itemset_id);
 CREATE VIEW $schema.latest AS
-SELECT $fact_groups window_start, window_end, complete, itemset, utility, support, share, $chance_list $label_list itemset_id, _itemsets.name
+SELECT $fact_groups window_start, window_end, complete, itemset, utility, support, share, $added_list $label_list itemset_id, _itemsets.name
 FROM $local._results AS fact
 JOIN (FROM $local._frames $only_latest) AS frame ON fact.window_slot = frame.window_slot @same_period(fact, frame)
 JOIN $local._itemsets USING (itemset_id);
@@ -61,7 +61,7 @@ SELECT
     CASE WHEN follows THEN previous_utility END AS previous_utility,
     share,
     CASE WHEN follows THEN previous_share END AS previous_share,
-    $chance_list
+    $supports $added_list
     CASE WHEN follows THEN CASE WHEN status IN ('new', 'dropped') THEN $trend ELSE status END END AS $trend_name,
     $label_list itemset_id, _itemsets.name
 FROM $local._changes AS fact

@@ -213,13 +213,21 @@ def changes(windows, **options):
         for itemset in now | before:
             earned = utility(baskets, itemset)
             previous = None if earlier is None else utility(earlier, itemset)
+            amounts, added = (earned, previous), ()
+            if options.get("measure") == "support":
+                amounts = added = (
+                    support(baskets, itemset),
+                    None if earlier is None else support(earlier, itemset),
+                )
+            elif options.get("measure") == "average":
+                added = (Fraction(earned, len(itemset)),)
             status = trend = None if previous is None else "steady"
-            if trend and abs(earned - previous) > abs(previous) / 20:
-                status = trend = "rising" if earned > previous else "falling"
+            if trend and abs(amounts[0] - amounts[1]) > abs(amounts[1]) / 20:
+                status = trend = "rising" if amounts[0] > amounts[1] else "falling"
             if itemset not in before or itemset not in now:
                 status = "new" if itemset in now else "dropped"
             previous_share = None if earlier is None else ratio(previous, total(earlier))
             shares = ratio(earned, total(baskets)), previous_share
-            rows.append((*window, itemset, status, earned, previous, *shares, trend))
+            rows.append((*window, itemset, status, earned, previous, *shares, *added, trend))
         before, earlier = now, baskets
     return rows

@@ -123,9 +123,12 @@ def choose(rows, top_k, max_overlap, containing):
     return taken[:top_k]
 
 
-def bundles(baskets, customers=None, *, top_k=20, max_overlap=0, **options):
-    rows = qualifying(baskets, customers, **options)
-    return choose(rows, top_k, max_overlap, options.get("containing", ()))
+def bundles(baskets, customers=None, *, top_k=20, max_overlap=0, measure="total", **options):
+    rows = [
+        (*row, row[2] - row[2] / row[3] if measure == "support" else row[-1])
+        for row in qualifying(baskets, customers, **options)
+    ]
+    return [row[:-1] for row in choose(rows, top_k, max_overlap, options.get("containing", ()))]
 
 
 def contrast_p_value(strata):

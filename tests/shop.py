@@ -1,6 +1,7 @@
 """Small inputs for tests, and calls to the SQL functions."""
 
 import itertools
+from fractions import Fraction
 
 import naive
 from hypothesis import strategies as st
@@ -14,7 +15,9 @@ def sql_value(value):
     if value is None:
         return "NULL"
     return (
-        str(value) if isinstance(value, int | float) else "'" + str(value).replace("'", "''") + "'"
+        str(value)
+        if isinstance(value, int | float | Fraction)
+        else "'" + str(value).replace("'", "''") + "'"
     )
 
 
@@ -68,7 +71,9 @@ def earnings(con, **options):
 
 
 def assert_same(rows, expected, options):
-    assert (rows if "top_k" in options else sorted(rows, key=naive.best_first)) == expected
+    if "top_k" not in options:
+        rows = sorted(rows, key=lambda row: naive.best_first(row, options.get("measure", "total")))
+    assert rows == expected
 
 
 COUI_PAPER = priced(
@@ -131,16 +136,21 @@ CONSTRAINTS = {
     "min_all_confidence": st.sampled_from([0.25, 0.5, 1]),
     "kind": st.sampled_from(["closed", "maximal"]),
 }
+MEASURES = ("total", "average", "support", "total")
 
 
 @st.composite
-def options(draw, thresholds=tuple(THRESHOLDS), constraints=tuple(CONSTRAINTS)):
+def options(draw, thresholds=tuple(THRESHOLDS), constraints=tuple(CONSTRAINTS), measures=MEASURES):
     """Any combination of options that do not contradict each other."""
     names = itertools.chain(
         draw(st.lists(st.sampled_from(thresholds), min_size=1, max_size=2, unique=True)),
         draw(st.lists(st.sampled_from(constraints), max_size=3, unique=True)),
     )
     chosen = {name: draw((THRESHOLDS | CONSTRAINTS)[name]) for name in names}
+    if (measure := draw(st.sampled_from(measures))) != "total":
+        chosen["measure"] = measure
+    if measure == "average" and "min_utility" in chosen:
+        chosen["min_utility"] /= 4  # An average can lie between two whole numbers.
     if chosen.get("kind") == "maximal" and "top_k" in chosen:
         chosen["kind"] = "closed"
     if set(chosen.get("containing", ())) & set(chosen.get("excluding", ())):

@@ -49,6 +49,7 @@ def habits(chance, count):
 
 def some_options(chance):
     options = {name: chance.choice(CHOICES[name]) for name in chance.sample(sorted(CHOICES), 4)}
+    options["measure"] = chance.choice(["total", "total", "support"])
     return options | {"min_customers": chance.choice([2, 9])} if "customer" in options else options
 
 

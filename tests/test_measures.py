@@ -64,7 +64,7 @@ def test_baskets(shared_con, lines, itemset):
 
 @given(
     shop.sales(),
-    shop.options(thresholds=("min_utility", "top_k", "min_support")),
+    shop.options(thresholds=("min_utility", "top_k", "min_support"), measures=["total"]),
     st.fixed_dictionaries(
         {},
         optional={

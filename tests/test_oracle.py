@@ -142,7 +142,7 @@ def test_any_options_on_many_threads(shared_con, restless, lines, options):
 def test_decimals_and_floats(shared_con, lines, options, type_, factor):
     lines = [(basket, item, utility * Decimal(factor)) for basket, item, utility in lines]
     if "min_utility" in options:
-        options["min_utility"] = float(options["min_utility"] * Decimal(factor))
+        options["min_utility"] = float(Decimal(options["min_utility"]) * Decimal(factor))
     shop.load(shared_con, lines, f"basket INTEGER, item VARCHAR, utility {type_}")
     check(shared_con, lines, options)
 
@@ -155,9 +155,10 @@ def test_groups_are_mined_alone(shared_con, stores, options):
     for store, own in enumerate(stores):
         baskets = naive.to_baskets(own, options.get("excluding", ()))
         mine = [row[1:] for row in rows if row[0] == store]
-        found = [(tuple(itemset), utility, support) for itemset, utility, support, _ in mine]
+        found = [(tuple(itemset), utility, support) for itemset, utility, support, *_ in mine]
         shop.assert_same(found, naive.mine(baskets, **options), options)
-        for _, utility, _, share in mine:
+        for itemset, utility, _, share, *average in mine:
+            assert average == [utility / len(itemset)] * (options.get("measure") == "average")
             assert share == pytest.approx(naive.ratio(utility, naive.total(baskets)))
 
 

@@ -5,7 +5,6 @@ It is called without SQL, so that thousands of examples take seconds.
 
 import math
 import random
-from dataclasses import replace
 from fractions import Fraction
 
 import naive
@@ -82,9 +81,7 @@ def problem_of(baskets, extents, options):
     least = options.get("min_utility", LOWEST + 1)
     thresholds = math.ceil(least), options.get("min_support", 1), math.ceil(least % 1 * ONE)
     scopes = make_scopes(*zip(*extents, strict=True), *thresholds)
-    given = {"source": "sales", **options}
-    measure = given.pop("measure", "total")
-    constraints = constraints_of(replace(make_request("hui_mine", given), measure=measure))
+    constraints = constraints_of(make_request("hui_mine", {"source": "sales", **options}))
     required = np.array(options.get("containing", []), np.int64)
     return Problem(arrays, scopes, constraints, required, WHOLE, False, False, easy_work=10**6)
 

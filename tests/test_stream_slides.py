@@ -33,6 +33,8 @@ class Shop(RuleBasedStateMachine):
                 DAILY | {"min_share": 0.3, "algorithm": "thui", "group_by": "store"},
                 DAILY | {"top_k": 2, "group_by": "store", "label": "upper(item)"},
                 DAILY | {"min_share": 0.4, "algorithm": "two_phase"},
+                DAILY | {"min_share": 0.2, "measure": "average"},
+                DAILY | {"top_k": 2, "measure": "support"},
                 {"slide": 2, "width": 4, "top_k": 3, "group_by": "store"},
                 {"ts": "ts", "slide": 1, "width": 3, "min_utility": 6, "algorithm": "thui"},
             ]

@@ -13,7 +13,9 @@ from duckhui.plan import thui
 
 ALGORITHMS = ["coui", "thui", "two_phase"]
 CANDIDATE_OPTIONS = shop.options(
-    ("min_utility", "min_share"), ("min_length", "max_length", "containing", "min_support")
+    ("min_utility", "min_share"),
+    ("min_length", "max_length", "containing", "min_support"),
+    ("total", "support"),
 )
 SEARCH_OPTIONS = shop.options(
     constraints=[name for name in shop.CONSTRAINTS if name != "excluding"]

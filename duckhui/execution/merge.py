@@ -7,14 +7,15 @@ from duckhui.execution.tasks import Search
 from duckhui.mining.chance.measuring import Questions
 from duckhui.mining.constraints import MAXIMAL, Constraints
 from duckhui.mining.coui.maximal import keep_maximal
+from duckhui.mining.coui.scores import scores_of
 from duckhui.mining.coui.top_k import keep_best
 from duckhui.mining.itemsets import Itemsets
 from duckhui.runtime.budget import Budget
 
 
 class Merger:
-    def __init__(self, constraints: Constraints, min_utility: int, budget: Budget) -> None:
-        self.min_utility = min_utility  # for the next partition: top-k raises it
+    def __init__(self, constraints: Constraints, min_score: int, budget: Budget) -> None:
+        self.min_score = min_score  # for the next partition: top-k raises it
         self._constraints, self._budget = constraints, budget
         self._parts: list[Itemsets] = []
         self._rows = self._items = 0
@@ -26,7 +27,7 @@ class Merger:
                 best := keep_best(Itemsets.join(self._parts), top_k, self._constraints.measure)
             ]
             if best.size == top_k:
-                self.min_utility = int(best.utilities[-1])
+                self.min_score = int(scores_of(best, self._constraints.measure)[-1])
             return
         self._rows += itemsets.size
         self._items += len(itemsets.items)

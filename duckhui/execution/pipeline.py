@@ -23,11 +23,12 @@ from duckhui.mining.baskets import Baskets, Sales
 from duckhui.mining.chance.scope import paired_items
 from duckhui.mining.constraints import ALL, CLOSED, MAXIMAL, UNLIMITED
 from duckhui.mining.coui.problem import ItemRange
+from duckhui.mining.coui.scores import thresholds_of
 from duckhui.mining.helpers import Array
 from duckhui.mining.itemsets import Itemsets
 from duckhui.runtime.budget import Budget
 
-# Top-k tries these parts of a sample's k-th utility first. No result depends on them.
+# Top-k tries these parts of a sample's k-th score first. No result depends on them.
 _TRIALS = (0.8, 0.3, 0.1, 0.02)
 _WAVE = 2  # lines shuffled at once, for each line of the baskets
 _NONE = np.empty(0, np.int64)
@@ -65,7 +66,7 @@ class Pipeline:
         if search.constraints.top_k > self._budget.max_results:  # It would only put the error off.
             search = search._replace(constraints=search.constraints._replace(top_k=0))
         self._search = search._replace(required=np.unique(search.required).astype(np.int64))
-        self._min_utility, self._min_support = scope[["min_utility", "min_support"]][0].tolist()
+        self._min_score, *thresholds = thresholds_of(scope, search.constraints)
         self._pairs = search.pairs if search.constraints.has_pair_rule else None
         is_kept = paired_items(self._pairs) if self._pairs else np.ones(search.item_count, bool)
         # A witness joins no itemset, so a length says nothing about it.
@@ -73,12 +74,7 @@ class Pipeline:
             search.constraints.max_length if search.constraints.kind == ALL else UNLIMITED
         )
         self._sums = partition.weigh(self._runner, baskets, is_kept, _NONE, self._longest)
-        self._is_promising = is_kept & self._reaches(self._sums, self._min_utility)
-
-    def _reaches(self, sums: Array, min_utility: int) -> Array:
-        reaches: Array = (sums[:, TWU] >= min_utility) & (sums[:, SUPPORT] >= self._min_support)
-        reaches[0] = False
-        return reaches
+        self._is_promising = is_kept & _reaches(self._sums, *thresholds)
 
     def mine(self) -> Itemsets:
         search = self._search
@@ -98,7 +94,7 @@ class Pipeline:
         ranking = self._rank(self._sums, self._is_promising, is_passed, _NONE)
         if len(ranking.numbers) == 0:
             return Selection([], 0, 1)
-        thresholds = self._min_utility, self._min_support
+        thresholds = thresholds_of(self._scope, self._search.constraints)[1:]
         partitioner = Partitioner(self._runner, self._baskets, ranking, *thresholds, None)
         return partitioner.shuffle([Range(0, len(ranking.numbers), 0)], area)[0]
 
@@ -123,7 +119,7 @@ class Pipeline:
             if passed.size >= constraints.top_k or found.size < looser.top_k:
                 break
             looser = looser._replace(top_k=8 * looser.top_k)
-        merger = Merger(constraints, self._min_utility, self._budget)
+        merger = Merger(constraints, self._min_score, self._budget)
         merger.add(passed)
         return merger.result()
 
@@ -135,8 +131,8 @@ class Pipeline:
             given = search, self._scope, self._baskets, self._is_promising
             sizes = self._runner.piece_lines, int(self._sums[0, SUPPORT])
             (kth,) = self._runner.run("sampling", [partial(tasks.estimate_kth, *given, *sizes)])
-            trials = [int(kth * part) for part in _TRIALS if kth * part > max(self._min_utility, 1)]
-        for threshold in (*trials, self._min_utility):
+            trials = [int(kth * part) for part in _TRIALS if kth * part > max(self._min_score, 1)]
+        for threshold in (*trials, self._min_score):
             merger = Merger(search.constraints, threshold, self._budget)
             nothing = np.zeros(search.item_count, np.bool_)
             self._mine_tree(search, self._baskets, self._is_promising, nothing, merger)
@@ -151,13 +147,13 @@ class Pipeline:
         runner, required, sums = self._runner, search.required, self._sums
         if len(required):
             sums = partition.weigh(runner, baskets, is_kept, required, self._longest)
-        is_kept = is_kept & self._reaches(sums, merger.min_utility)
+        is_kept = is_kept & _reaches(sums, *self._thresholds_for(merger))
         if not is_kept[required].all() or not is_kept.any():
             return
         ranking = self._rank(sums, is_kept, is_passed, required)
         if len(required):
             merger.add(self._required_alone(search, sums, ranking, merger))
-        thresholds = merger.min_utility, self._min_support
+        thresholds = self._thresholds_for(merger)
         partitioner = Partitioner(runner, baskets, ranking, *thresholds, self._pairs)
         capacity = runner.range_lines
         for wave in _waves(partitioner.cut(capacity), _WAVE * int(self._sums[:, LINES].sum())):
@@ -195,8 +191,12 @@ class Pipeline:
 
     def _scope_for(self, merger: Merger) -> Array:
         scope = self._scope.copy()
-        scope["min_utility"] = merger.min_utility
+        scope["min_score"] = merger.min_score
         return scope
+
+    def _thresholds_for(self, merger: Merger) -> tuple[int, int]:
+        """The least utility and support."""
+        return thresholds_of(self._scope_for(merger), self._search.constraints)[1:]
 
     def _item_range(self, ranking: Ranking, first: int, stop: int) -> ItemRange:
         return ItemRange(ranking.ranks, self._sums[:, SUPPORT].copy(), first, stop)
@@ -213,6 +213,12 @@ class Pipeline:
         return Ranking(
             ranks, numbers.astype(np.uint32), first_pivot, first_required, whole, self._longest
         )
+
+
+def _reaches(sums: Array, min_utility: int, min_support: int) -> Array:
+    reaches: Array = (sums[:, TWU] >= min_utility) & (sums[:, SUPPORT] >= min_support)
+    reaches[0] = False
+    return reaches
 
 
 def _waves(ranges: list[Range], lines: int) -> Iterator[list[Range]]:

@@ -16,6 +16,7 @@ from duckhui.mining.coui.local_utility import Node
 from duckhui.mining.coui.problem import WHOLE, ItemRange, Problem, make_scopes
 from duckhui.mining.coui.projection import merge_transactions
 from duckhui.mining.coui.ranking import rank_scope
+from duckhui.mining.coui.scores import scores_of
 from duckhui.mining.coui.state import SearchState
 from duckhui.mining.coui.workspace import Workspace
 from duckhui.mining.helpers import Array
@@ -79,7 +80,7 @@ def estimate_kth(
     search: Search, scope: Array, baskets: Selection, is_promising: Array, lines: int,
     basket_count: int, budget: Budget,
 ) -> int:  # fmt: skip
-    """The k-th utility of a sample, scaled up, or zero. A piece is a sample, as a hash chose it."""
+    """The k-th score of a sample, scaled up, or zero. A piece is a sample, as a hash chose it."""
     sample = next(pieces(baskets, lines, budget)).baskets
     scope, fraction = scope.copy(), int(sample.weights.sum()) / basket_count
     scope["basket_count"] = np.ceil(scope["basket_count"] * fraction)
@@ -87,7 +88,8 @@ def estimate_kth(
         scope[threshold] = np.ceil(scope[threshold] * fraction).clip(min=1)
     best = search.of_all(sample.with_items(is_promising, 0, sample.size)[0], scope, budget)
     is_full = best.size == search.constraints.top_k
-    return min(int(best.utilities.min() / fraction), -LOWEST - 1) if is_full else 0
+    scores = scores_of(best, search.constraints.measure)
+    return min(int(scores.min() / fraction), -LOWEST - 1) if is_full else 0
 
 
 def mine_range(

@@ -1,6 +1,6 @@
 """The plan for hui_changes."""
 
-from duckhui.plan import chance
+from duckhui.plan import chance, ranking
 from duckhui.plan.context import PlanContext
 from duckhui.plan.items import number_items
 from duckhui.plan.mine import RESULT_COLUMNS, find
@@ -9,12 +9,20 @@ from duckhui.plan.scopes.windows import WINDOW_COLUMNS, window_scopes
 from duckhui.plan.search import within_max_results
 from duckhui.plan.steps import Sql, load, step
 
-CHANGE_COLUMNS = {"status", "previous_utility", "previous_share"}
+
+def change_columns(context: PlanContext) -> set[str]:
+    supports = ["previous_support"] * is_by_support(context)
+    return {"status", "previous_utility", "previous_share", *supports}
+
+
+def is_by_support(context: PlanContext) -> bool:
+    """Then a change shows its supports, and rises or falls with them."""
+    return context.request.measure == "support"
 
 
 def plan_changes(context: PlanContext) -> str:
     context.check_group_names(
-        RESULT_COLUMNS | WINDOW_COLUMNS | CHANGE_COLUMNS | chance.window_column_names(context)
+        RESULT_COLUMNS | WINDOW_COLUMNS | change_columns(context) | ranking.added_names(context)
     )
     baskets, windows, scopes = window_scopes(context)
     items = number_items(context, baskets, scopes.scopes)
@@ -36,16 +44,25 @@ def plan_changes(context: PlanContext) -> str:
         *(windows, items.dictionary),
         changes=changes,
         measures=measures(context),
-        trend=trend("units", "previous_units"),
+        trend=_own_trend(context),
         trend_name=trend_name(context),
         within_max_results=within_max_results(context, compared),
-        order=ascending(*context.groups, "window_slot"),
+        order=f"{ascending(*context.groups, 'window_slot')}, {ranking.best_first(context)}",
     )
 
 
 def measures(context: PlanContext) -> Sql:
-    slots = {"trend": trend("units", "previous_units")}
-    return context.load("changes.measures", beyond_chance=chance.window_columns(context), **slots)
+    return context.load(
+        "changes.measures",
+        trend=_own_trend(context),
+        supports=", support, previous_support" * is_by_support(context),
+        added=ranking.added_columns(context),
+    )
+
+
+def _own_trend(context: PlanContext) -> Sql:
+    amount = "support" if is_by_support(context) else "units"
+    return trend(amount, f"previous_{amount}")
 
 
 def trend(now: str, before: str, *, are_whole: bool = True) -> Sql:

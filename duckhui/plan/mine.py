@@ -1,6 +1,6 @@
 """The plans for hui_mine and hui_windows."""
 
-from duckhui.plan import chance, hand_over, search, thui
+from duckhui.plan import chance, hand_over, ranking, search, thui
 from duckhui.plan.context import PlanContext
 from duckhui.plan.input.reading import with_decimals_by_type
 from duckhui.plan.items import Items, may_drop_items, number_items, numbered_by
@@ -9,11 +9,10 @@ from duckhui.plan.scopes.windows import WINDOW_COLUMNS, window_scopes
 from duckhui.plan.steps import Part, Step, sql
 
 RESULT_COLUMNS = {"itemset", "utility", "support", "share", "labels"}
-_BEST_FIRST = "ORDER BY scope ASC, units DESC, len(items) ASC, items ASC"
 
 
 def plan_mine(context: PlanContext) -> str:
-    context.check_group_names(RESULT_COLUMNS)
+    context.check_group_names(RESULT_COLUMNS | ranking.added_names(context))
     if not search.takes_basket_keys(context):
         return _mine_scopes(context, *whole_scopes(context))
     context = with_decimals_by_type(context)
@@ -25,7 +24,7 @@ def plan_mine(context: PlanContext) -> str:
 
 
 def plan_windows(context: PlanContext) -> str:
-    context.check_group_names(RESULT_COLUMNS | WINDOW_COLUMNS | chance.window_column_names(context))
+    context.check_group_names(RESULT_COLUMNS | WINDOW_COLUMNS | ranking.added_names(context))
     baskets, _, scopes = window_scopes(context)
     return _mine_scopes(context, baskets, scopes)
 
@@ -68,7 +67,7 @@ def result(context: PlanContext, found: Step, scopes: Step | None, dictionary: S
     elif scopes:  # A join counts, with a million results.
         total = sql("(SELECT any_value(total) AS total FROM ", scopes, ")")
         rows = sql(found, " CROSS JOIN ", total, " CROSS JOIN ", context.scale)
-    ending: Part = _BEST_FIRST if request.top_k else ""
+    ending: Part = f"ORDER BY scope ASC, {ranking.best_first(context)}" if request.top_k else ""
     if request.wants_bundles:
         ending = "ORDER BY scope ASC, place ASC"
     if request.algorithm in thui.ALGORITHMS:
@@ -80,6 +79,6 @@ def result(context: PlanContext, found: Step, scopes: Step | None, dictionary: S
         found=context.load("search.with_dictionary", dictionary, found=rows)
         if dictionary
         else rows,
-        measures=chance.window_columns(context),
+        measures=ranking.added_columns(context),
         ending=ending,
     )

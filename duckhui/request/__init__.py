@@ -228,7 +228,7 @@ _SEARCH = (
 )
 _OF_BUNDLES = ("min_adjusted_lift", "significance", "max_overlap", "customer", "min_customers")
 _SLIDING = (*_INPUT, "ts", "slide", "width", *_SEARCH)
-_WINDOWS = (*_SLIDING, *_OF_BUNDLES, "levels")
+_WINDOWS = (*_SLIDING, *_OF_BUNDLES, "levels", "measure")
 _NOT_FOR_BUNDLES = ("min_lift", "min_bond", "min_all_confidence", "kind", "algorithm")
 
 
@@ -238,12 +238,13 @@ def _without(names: Iterable[str], *unwanted: str) -> tuple[str, ...]:
 
 FUNCTIONS = {
     "hui_bundles": Function(
-        ("source",), (*_INPUT, *_without(_SEARCH, *_NOT_FOR_BUNDLES), *_OF_BUNDLES, "levels")
+        ("source",),
+        (*_INPUT, *_without(_SEARCH, *_NOT_FOR_BUNDLES), *_OF_BUNDLES, "levels", "measure"),
     ),
     "hui_contrast": Function(
         ("source",), ("segment", *_INPUT, *_without(_SEARCH, *_NOT_FOR_BUNDLES), *_OF_BUNDLES)
     ),
-    "hui_mine": Function(("source",), (*_INPUT, *_SEARCH, "levels")),
+    "hui_mine": Function(("source",), (*_INPUT, *_SEARCH, "levels", "measure")),
     "hui_score": Function(("source", "itemsets"), (*_INPUT, "customer")),
     "hui_baskets": Function(("source", "itemset"), _without(_INPUT, "label")),
     "hui_rules": Function(
@@ -264,7 +265,7 @@ FUNCTIONS = {
     "hui_create_stream": Function(("name", "source"), _WINDOWS),
     "hui_create_index": Function(("name", "source"), _without(_INPUT, "group_by")),
     "hui_mine_index": Function(
-        ("name",), _without((*_INPUT, *_SEARCH), *_LISTED, "group_by", "algorithm")
+        ("name",), _without((*_INPUT, *_SEARCH, "measure"), *_LISTED, "group_by", "algorithm")
     ),
     "hui_refresh": Function(("name",), ("since", "rebuild")),
     "hui_drop": Function(("name",), ()),

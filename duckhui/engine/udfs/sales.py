@@ -41,7 +41,7 @@ class Received(NamedTuple):
 
 def read_scopes(scopes: pa.ChunkedArray) -> tuple[Array, Array]:
     """Their numbers in SQL, and their SCOPE records."""
-    names = ("scope", "first_basket", "end_basket", "min_units", "min_count")
+    names = ("scope", "first_basket", "end_basket", "min_units", "min_count", "min_fraction")
     numbers, *extents = arrays.fields(scopes, *names)
     return numbers, make_scopes(*extents)
 

@@ -2,7 +2,8 @@
 
 An itemset's excess never passes its utility. So once the search has given the best by utility, down
 to some amount, every bundle whose excess is above that amount is among them. Those are taken, the
-pairs that they rule out leave the search, and it runs again.
+pairs that they rule out leave the search, and it runs again. With measure := 'support', read
+support for utility.
 """
 
 import math
@@ -18,6 +19,7 @@ from duckhui.mining.chance.pairs import beyond_chance, sift_pairs
 from duckhui.mining.chance.scope import Scope, in_each_scope
 from duckhui.mining.chance.vertical import Vertical
 from duckhui.mining.constraints import constraints_of
+from duckhui.mining.coui.scores import scores_of
 from duckhui.mining.helpers import Array
 from duckhui.mining.hierarchy import with_relatives
 from duckhui.mining.itemsets import Itemsets, starts_of
@@ -104,7 +106,8 @@ class Choice:
                     "lower top_k, max_length or max_overlap, or raise min_support."
                 )
             pairs_before, pool = len(self._pairs), self._search(size)
-            proved_above = int(pool.utilities.min()) if pool.size == size else -math.inf
+            scores = scores_of(pool, self._constraints.measure)
+            proved_above = int(scores.min()) if pool.size == size else -math.inf
             self._take(Itemsets.join([singles, pool]) if singles.size else pool, proved_above)
             if pool.size < size:
                 break
@@ -159,7 +162,8 @@ class Choice:
     def _scores(self, pool: Itemsets) -> Array:
         """What ranks each itemset and never passes its utility, or minus infinity if it fails."""
         measures = self._measure(pool, is_weighed=True).measures
-        excess = pool.utilities * (1 - measures["expected"] / pool.supports)
+        by_chance = measures["expected"] / pool.supports
+        excess = scores_of(pool, self._constraints.measure) * (1 - by_chance)
         with np.errstate(divide="ignore"):  # Nothing is expected of a single item, so it passes.
             qualifies = pool.supports / measures["expected"] >= self._min_lift
         qualifies &= measures["p_value"] <= self._critical[pool.lengths]

@@ -1,5 +1,6 @@
 """What top-k ranks by. A *score* is an itemset's utility, its support or the floor of its average."""
 
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,13 @@ def scores_of(itemsets: Itemsets, measure: int) -> Array:
 def fractions_of(measure: int, utilities: Array, lengths: Array) -> Array:
     """These order the itemsets of one score."""
     return fraction_of(utilities, lengths) if measure == AVERAGE else np.zeros_like(utilities)
+
+
+def thresholds_of(scope: Array, constraints: Constraints) -> tuple[int, int, int]:
+    """The least score, utility and support that the search of one SCOPE starts with."""
+    state = SimpleNamespace()
+    start_thresholds(state, scope.view(np.recarray)[0], constraints)
+    return int(state.min_score), int(state.min_utility), int(state.min_support)
 
 
 @helper

@@ -14,6 +14,8 @@ _ROW_NUMBER = Expression("row_number() OVER ()", None, frozenset(), frozenset(),
 
 def resolve_roles(request: Request, columns: list[str]) -> dict[str, Expression]:
     roles = {"basket": _basket(request, columns), "item": _item(request, columns)}
+    if request.measure == "support" and request.utility == "utility":
+        roles["utility"] = resolve("utility", find_column("utility", columns) or "1", columns)
     for role, text in request.roles.items():
         if role not in roles:
             roles[role] = resolve(option_of(role), text, columns)

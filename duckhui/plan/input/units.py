@@ -64,11 +64,12 @@ class Units:
         widened = f"('1' || repeat('0', {self._scale} - decimals))::HUGEINT"
         return f"((({units}) * {widened})::DECIMAL(38, 0) * {smallest})::DECIMAL(38, {self._scale})"
 
-    def at_least(self, amount: Fraction) -> str:
-        """The fewest units that reach an amount, for each number of decimals there can be."""
+    def at_least(self, amount: Fraction, parts: int = 1) -> str:
+        """The fewest units, or such parts of one, that reach an amount, whatever the decimals."""
+        amount, beyond = amount * parts, BEYOND_ANY_TOTAL * parts
         if self.known_decimals is not None:
-            return str(min(math.ceil(amount * 10**self.known_decimals), BEYOND_ANY_TOTAL))
+            return str(min(math.ceil(amount * 10**self.known_decimals), beyond))
         most = 300 if self._scale is None else self._scale
         thresholds = (math.ceil(amount * 10**decimals) for decimals in range(most + 1))
-        reachable = list(takewhile(lambda threshold: threshold < BEYOND_ANY_TOTAL, thresholds))
-        return f"coalesce(({reachable}::BIGINT[])[decimals + 1], {BEYOND_ANY_TOTAL})"
+        reachable = list(takewhile(lambda threshold: threshold < beyond, thresholds))
+        return f"coalesce(({reachable}::HUGEINT[])[decimals + 1], {beyond})"

@@ -4,6 +4,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from duckhui.engine.quoting import literal
+from duckhui.mining.objectives.average import ONE
 from duckhui.plan.context import PlanContext
 from duckhui.plan.input.units import BEYOND_ANY_TOTAL
 from duckhui.plan.steps import Keep, Step, render, unkept
@@ -54,7 +55,12 @@ def thresholds(context: PlanContext) -> dict[str, str]:
     """A scope's, from its `total` and `basket_count` and the columns of `scale`."""
     support = context.request.min_support or Fraction(1)
     min_count = _part_of("basket_count", support) if support < 1 else int(support)
-    return {"min_units": f"({_min_units(context)})::BIGINT", "min_count": f"({min_count})::BIGINT"}
+    own = {
+        "min_units": _min_units(context),
+        "min_count": min_count,
+        "min_fraction": _min_fraction(context),
+    }
+    return {name: f"({text})::BIGINT" for name, text in own.items()}
 
 
 def _min_units(context: PlanContext) -> str:
@@ -70,7 +76,27 @@ def _min_units(context: PlanContext) -> str:
     return f"greatest({', '.join(least)})" if least else str(NO_THRESHOLD)
 
 
+def _min_fraction(context: PlanContext) -> str:
+    """An average can lie between two units. See `objectives/average.py`."""
+    request, least = context.request, ["0"]
+    if request.measure != "average":
+        return "0"
+    if request.min_utility:
+        least.append(context.units.at_least(request.min_utility, ONE))
+    if request.min_share:
+        numerator, denominator = _ratio(request.min_share)
+        product = f"greatest(total, 0)::HUGEINT * {numerator}"
+        rest = f"({product} % {denominator} * {ONE} + {denominator - 1}) // {denominator}"
+        least.append(f"{product} // {denominator} * {ONE} + {rest}")
+    return f"greatest({', '.join(least)}) % {ONE}"
+
+
+def _ratio(fraction: Fraction) -> tuple[int, int]:
+    """Small enough for any total times it to fit a HUGEINT."""
+    return fraction.limit_denominator(10**19).as_integer_ratio()
+
+
 def _part_of(whole: str, fraction: Fraction) -> str:
     """Rounded up, and in integers: 0.28 of 25 is 7, where doubles give a little more."""
-    numerator, denominator = fraction.limit_denominator(10**19).as_integer_ratio()
+    numerator, denominator = _ratio(fraction)
     return f"greatest(1, ({whole}::HUGEINT * {numerator} + {denominator - 1}) // {denominator})"

@@ -41,7 +41,8 @@ def mine(snapshot: Snapshot) -> tuple[Step, str] | None:
         snapshot.context.request.top_k,
     )
     request = replace(context.request, top_k=None)
-    if request.algorithm != "auto" or blocker(constraints_of(request), Shortcut.BY_PARTITION):
+    constraints = constraints_of(context.request)._replace(top_k=0)
+    if request.algorithm != "auto" or blocker(constraints, Shortcut.BY_PARTITION):
         return None
     if not top_k:
         return _mine(snapshot, _ALL) if request.min_utility or request.min_share else None

@@ -7,6 +7,7 @@ import duckdb
 
 from duckhui.engine.quoting import literal
 from duckhui.errors import OptionError, StoreError
+from duckhui.plan.changes import is_by_support
 from duckhui.plan.context import PlanContext
 from duckhui.plan.scopes.baskets import Scopes
 from duckhui.plan.scopes.windows import calendar_of, windows_of_parts
@@ -76,7 +77,10 @@ class History:
         changes = f"{self._stored.schema}._changes"
         known = self._transaction.table(f"FROM {changes} WHERE window_slot = {self.first_slot}")
         yield
-        self._transaction.run(self._context.load("stream_results.keep_previous", known=known))
+        supports = ", previous_support = known.previous_support" * is_by_support(self._context)
+        self._transaction.run(
+            self._context.load("stream_results.keep_previous", known=known, supports=supports)
+        )
 
     def refuse_if_purged(self, baskets: Part, parts: Step) -> None:
         context, cure = self._context, "restore those rows"

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from duckhui.engine.quoting import identifier, literal
-from duckhui.plan import chance
-from duckhui.plan.changes import CHANGE_COLUMNS, trend, trend_name
+from duckhui.plan import ranking
+from duckhui.plan.changes import change_columns, is_by_support, trend, trend_name
 from duckhui.plan.context import PlanContext
 from duckhui.plan.mine import RESULT_COLUMNS
 from duckhui.plan.scopes.windows import WINDOW_COLUMNS, calendar_of
@@ -36,9 +36,9 @@ def column_comments(prefix: str, views: Iterable[str]) -> str:
 
 
 def create_layout(transaction: RefreshTransaction, stored: Stored, context: PlanContext) -> None:
-    of_chance = sorted(chance.window_column_names(context))
+    added = sorted(ranking.added_names(context))
     context.check_group_names(
-        RESULT_COLUMNS | WINDOW_COLUMNS | CHANGE_COLUMNS | _OWN_COLUMNS | {*of_chance}
+        RESULT_COLUMNS | WINDOW_COLUMNS | change_columns(context) | _OWN_COLUMNS | {*added}
     )
     by_count = context.counts_baskets
     groups = "".join(f"{key} {context.types[key]}, " for key in context.groups)
@@ -50,7 +50,8 @@ def create_layout(transaction: RefreshTransaction, stored: Stored, context: Plan
         bound_type="BIGINT" if by_count else calendar_of(context).bound_type,
         ts_type=ts_type,
         group_columns=groups,
-        chance_columns="".join(f", {name} DOUBLE" for name in of_chance),
+        support_columns=", support BIGINT, previous_support BIGINT" * is_by_support(context),
+        added_columns="".join(f", {name} DOUBLE" for name in added),
         period_columns=groups * by_count,
         landmark_columns=f"{groups}basket VARCHAR"
         if by_count
@@ -68,6 +69,8 @@ def update_views(transaction: RefreshTransaction, stored: Stored, context: PlanC
     if comments.get("latest_changes") == MARK:
         return
     slots = _view_slots(stored, context)
+    supports = "support, CASE WHEN follows THEN previous_support END AS previous_support,"
+    slots["supports"] = supports * is_by_support(context)
     slots |= {"trend": _stored_trend(context), "trend_name": trend_name(context)}
     views: dict[str, Part] = {"changes": ""}
     if "latest_changes" not in comments:  # Else the name is the user's.
@@ -88,13 +91,15 @@ def _view_slots(stored: Stored, context: PlanContext) -> dict[str, Part]:
         "only_latest": load("stream_tables.only_latest", each_period=each_period),
         "keep_empty": "" if context.groups else "LEFT",
         "utility_type": context.units.result_type,
-        "chance_list": "".join(f"{name}, " for name in sorted(chance.window_column_names(context))),
+        "added_list": "".join(f"{name}, " for name in sorted(ranking.added_names(context))),
         "label_list": "labels," * labelled,
         "label": "unnest(labels) AS label," * labelled,
     }
 
 
 def _stored_trend(context: PlanContext) -> Sql:
+    if is_by_support(context):
+        return trend("fact.support", "fact.previous_support")
     units, amounts = context.units, ["fact.utility", "fact.previous_utility"]
     if not units.is_whole and not units.is_float:
         amounts = [f"replace({each}::VARCHAR, '.', '')::HUGEINT" for each in amounts]

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from duckhui.errors import StoreError
-from duckhui.plan import chance
+from duckhui.plan import chance, ranking
 from duckhui.plan.changes import measures
 from duckhui.plan.context import PlanContext
 from duckhui.plan.input import source
@@ -157,7 +157,7 @@ class _Update:
         self._run("delete_windows", table="_results", windows=self._changed)
         counted = counts.count(snapshot, mined)
         stored_counts = snapshot.step("stored_counts", *counted)
-        slots = {"mined": mined, "beyond_chance": chance.window_columns(self._context)}
+        slots = {"mined": mined, "added": ranking.added_columns(self._context)}
         itemsets = self._run("new_results", *counted, stored_counts, **slots)
         self._replace_changes()
         newest_digests = self._step("newest_digests", each_group=self._context.each_group)
