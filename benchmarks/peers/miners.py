@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from benchmarks.cases import fingerprint
 from benchmarks.peers.run import Run, run_worker
-from benchmarks.process import ChildError, run_child
+from benchmarks.process import Child, ChildError, run_child
 
 
 class Programs(NamedTuple):
@@ -67,11 +67,15 @@ def _run_program(command: Sequence[object], result: Path, timeout: float) -> tup
     """The run and its wall time. DPHIM reports and writes as SPMF does."""
     result.unlink(missing_ok=True)
     child = run_child(command, timeout)
+    seconds = reported_seconds(child)
+    return Run(seconds, child.peak_bytes, fingerprint(_read_itemsets(result))), child.wall_seconds
+
+
+def reported_seconds(child: Child) -> float:
     reported = re.search(r"Total time\D*(\d+) ms", child.stdout)
     if reported is None:  # SPMF exits with 0 after an error.
         raise ChildError(f"reported no time: {' '.join(child.stdout.split())[:200]}")
-    answer = fingerprint(_read_itemsets(result))
-    return Run(int(reported[1]) / 1000, child.peak_bytes, answer), child.wall_seconds
+    return int(reported[1]) / 1000
 
 
 def _read_itemsets(result: Path) -> Iterator[tuple[int, int]]:
