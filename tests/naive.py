@@ -166,23 +166,28 @@ def time_windows(con, table, slide, width, zone=None):
     def bucket(ts):
         return f"time_bucket(INTERVAL '{slide}', {ts}{f', {zone!r}' if zone else ''})"
 
+    def at(moment):
+        """Python compares the two hours that a change of the clock repeats as if they were one."""
+        return moment.timestamp() if zone else moment
+
     rows = con.execute(f"""
         SELECT {bucket("min(ts) OVER (PARTITION BY basket)")}, min(ts) OVER (PARTITION BY basket),
             basket, item, utility
         FROM {table}
     """).fetchall()
-    first, last = min(row[0] for row in rows), max(row[0] for row in rows)
-    earliest, latest = min(row[1] for row in rows), max(row[1] for row in rows)
+    first, last = (end((row[0] for row in rows), key=at) for end in (min, max))
+    earliest, latest = (end((row[1] for row in rows), key=at) for end in (min, max))
     windows, start = [], first
     while True:
         following = f"SELECT {bucket(f'$1 + INTERVAL {slide!r}')}, $1 + INTERVAL '{width}'"
         next_start, end = con.execute(following, [start]).fetchall()[0]
         reaches_end = latest.date() >= (end - timedelta(microseconds=1)).date()
         complete = earliest.date() <= start.date() and (
-            latest >= end if "hour" in slide else reaches_end
+            at(latest) >= at(end) if "hour" in slide else reaches_end
         )
-        windows.append((start, end, complete, [row[2:] for row in rows if start <= row[0] < end]))
-        if end > last:
+        lines = [row[2:] for row in rows if at(start) <= at(row[0]) < at(end)]
+        windows.append((start, end, complete, lines))
+        if at(end) > at(last):
             return windows
         start = next_start
 

@@ -15,6 +15,10 @@ from duckhui.request import FUNCTIONS, Request, make_request
 
 MOST_ROWS_SHOWN = 2000
 _ROWS_SHOWN = 100  # unless --top-k asks for more
+_OF_AMOUNTS = (
+    *("utility", "share", "previous_utility", "previous_share"),
+    *("excess_utility", "item_utilities"),
+)
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,21 @@ class Mined:
         columns += ["labels"] * ("labels" in rows.columns)
         scores = duckhui.score(self.sales, rows, con=self.con, **own)
         return scores.project(", ".join(map(identifier, columns)))
+
+    @property
+    def has_amounts(self) -> bool:
+        """Beside a ranking by baskets, a count of lines would only repeat it."""
+        return self.request.measure != "support" or self.request.utility.strip() != "1"
+
+    def for_people(self, rows: DuckDBPyRelation) -> DuckDBPyRelation:
+        """With the columns of a table or a report."""
+        rows = self.with_measures(rows)
+        hidden = () if self.has_amounts else _OF_AMOUNTS
+        columns = [identifier(name) for name in rows.columns if name not in hidden]
+        if self.request.measure == "support" and "adjusted_lift" in rows.columns:
+            excess = "support - support / nullif(adjusted_lift, 0) AS excess_support"
+            columns.insert(columns.index(identifier("adjusted_lift")) + 1, excess)
+        return rows.project(", ".join(columns))
 
     def aliases(self) -> Aliases:
         if not self.request.label:

@@ -19,6 +19,7 @@ from duckhui.cli.sources import opened_carts, opened_sales, split_flags
 from duckhui.engine.quoting import identifier, literal
 from duckhui.errors import OptionError
 from duckhui.report import labels, tables
+from duckhui.report.wording import RANKED_BY
 from duckhui.request import THRESHOLDS
 
 _MOST_NOTES = 3
@@ -89,7 +90,7 @@ def run(
         mined = Mined(command, con, sales, options, result)
         if command in ("mine", "windows") and not of_bundles:
             leading = mined.groups + ["window_start"] * (command == "windows")
-            mined = replace(mined, result=result.order(_best_first(leading)))
+            mined = replace(mined, result=result.order(_best_first(leading, mined.request.measure)))
         why_none = ""
         if command in _WHY_NONE and out.count(result) == 0:
             why_none = _WHY_NONE[command](con, sales, options)
@@ -139,7 +140,7 @@ def _print(mined: Mined, ids: bool) -> None:
     total, limit = out.count(mined.result), mined.rows_shown
     # Of many windows, the newest matter most.
     skipped = max(total - limit, 0) if mined.request.slide and not mined.groups else 0
-    shown = mined.with_measures(mined.result.limit(limit, skipped))
+    shown = mined.for_people(mined.result.limit(limit, skipped))
     records = tables.records_of(shown)
     notes = labels.alias_notes(records, mined.aliases())
     if len(notes) > _MOST_NOTES + 1:
@@ -155,8 +156,10 @@ def _print(mined: Mined, ids: bool) -> None:
         print(note, file=sys.stderr)
 
 
-def _best_first(leading: list[str]) -> str:
-    return ", ".join([*map(identifier, leading), "utility DESC", "len(itemset)", "itemset"])
+def _best_first(leading: list[str], measure: str) -> str:
+    return ", ".join(
+        [*map(identifier, leading), f"{RANKED_BY[measure]} DESC", "len(itemset)", "itemset"]
+    )
 
 
 def convert(file: str, table: str | None, output: Path, flags: dict[str, Any]) -> None:

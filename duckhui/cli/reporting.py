@@ -42,10 +42,11 @@ def write_report(path: Path, mined: Mined, origin: Origin, ids: bool, why_none: 
         total=whole["all_total"],
         period=origin.period or Period.of(whole, request.ts),
         utility=request.utility,
+        has_amounts=mined.has_amounts,
         slide=request.slide,
         width=request.width,
     )
-    kind = kind_of(mined.command, request.kind)
+    kind = kind_of(mined.command, request.kind, request.measure)
     html.write(
         path, Content(mined.command, kind, origin.flags, sales, found, groups, mined.aliases(), ids)
     )
@@ -84,7 +85,7 @@ def _groups(mined: Mined, facts: list[Record], placed: DuckDBPyRelation) -> list
     hidden = {*mined.groups, *WINDOW_COLUMNS}
     rows: dict[int, dict[Any, Rows]] = defaultdict(dict)
     positions: dict[int, int] = defaultdict(int)  # of each group in the result
-    for record in records_of(mined.with_measures(shown)):
+    for record in records_of(mined.for_people(shown)):
         positions[record["_hui_group"]] = record["_hui_order"]
         own = rows[record["_hui_group"]].setdefault(
             record["_hui_start"], Rows([], record["_hui_found"])

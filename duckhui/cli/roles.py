@@ -15,6 +15,7 @@ from duckhui.errors import OptionError
 from duckhui.files.header import is_id, is_unnamed
 from duckhui.plan.input.expressions import find_column
 from duckhui.report.tables import visible
+from duckhui.request import FUNCTIONS
 
 Flags = dict[str, Any]
 
@@ -27,7 +28,7 @@ def needs_time(options: Mapping[str, Any]) -> bool:
     return not str(options.get("slide", 0)).strip().isdecimal()
 
 
-def from_header(rows: DuckDBPyRelation, given: Mapping[str, Any]) -> Flags:
+def from_header(rows: DuckDBPyRelation, function: str, given: Mapping[str, Any]) -> Flags:
     """The options to add, which are printed. A role with no reading, or several, is an error."""
     header, chosen, doubts = _Header(rows), Flags(), []
     readings_of = {
@@ -43,7 +44,7 @@ def from_header(rows: DuckDBPyRelation, given: Mapping[str, Any]) -> Flags:
         readings = header.of_export(role) or find(so_far)
         if len(readings) == 1:
             chosen |= {name: value for name, value in readings[0].items() if name not in given}
-        else:
+        elif role != "utility" or given.get("measure") != "support":
             doubts.append(_doubt(role, readings, header.columns))
     if doubts:
         rest = f" The rest can stay as the header has it: {as_flags(chosen)}" * bool(chosen)
@@ -51,12 +52,18 @@ def from_header(rows: DuckDBPyRelation, given: Mapping[str, Any]) -> Flags:
     if chosen:
         print(visible(f"From the header: {as_flags(_in_order(chosen))}"), file=sys.stderr)
     if _is_open("utility", chosen | dict(given), header.columns):
-        chosen |= _without_amounts()
+        chosen |= _without_amounts(function, given)
     return _in_order(chosen)
 
 
-def _without_amounts() -> Flags:
-    print("The file has no amounts, so each line counts 1: --utility 1", file=sys.stderr)
+def _without_amounts(function: str, given: Mapping[str, Any]) -> Flags:
+    if "measure" in FUNCTIONS[function].keywords and "measure" not in given:
+        print(
+            "The file has no amounts, so rows rank by baskets: --measure support", file=sys.stderr
+        )
+        return {"utility": "1", "measure": "support"}
+    if given.get("measure") != "support":
+        print("The file has no amounts, so each line counts 1: --utility 1", file=sys.stderr)
     return {"utility": "1"}
 
 

@@ -55,7 +55,7 @@ def opened_sales(
             )
         if sales:
             options |= roles.from_header(
-                con.sql(f"FROM {source.relation('source', sales)}"), options
+                con.sql(f"FROM {source.relation('source', sales)}"), function, options
             )
             request = make_request(function, {"source": file, **options})
         else:
@@ -65,7 +65,7 @@ def opened_sales(
                 )
                 if files.columns[:3] == ["basket", "item", "utility"] and "label" in files.columns:
                     options.setdefault("label", "label")  # SPMF's item names
-                options |= roles.from_header(files.head, options)
+                options |= roles.from_header(files.head, function, options)
                 request = make_request(function, {"source": file, **options})
                 lines = lines_for(files, request, con)
             sales = stack.enter_context(calls.as_view(con, source.view_kind(paths[0]), lines))

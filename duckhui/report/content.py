@@ -55,6 +55,7 @@ class Sales(NamedTuple):
     total: Any
     period: Period | None
     utility: str
+    has_amounts: bool  # Else its rows have no column of them.
     slide: int | str | None
     width: int | str | None
 

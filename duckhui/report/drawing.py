@@ -163,6 +163,26 @@ def members(records: Sequence[Record], amount: str) -> Any:
     return bars.chart(f"Each combination's {amount}, item by item", _amounts(amount))
 
 
+def plain(records: Sequence[Record], amount: str) -> Any:
+    bars = _Bars({amount: _STRONG})
+    for rank, record in enumerate(records, start=1):
+        utility = float(record["utility"])
+        y, _ = bars.row(_itemset_label(rank, record), utility, tables.cell("utility", record))
+        bars.bar(amount, 0, utility, y)
+    return bars.chart(f"Each combination's {amount}", _amounts(amount))
+
+
+def in_measure(record: Record, measure: str) -> Record:
+    """For a chart of what the rows are ranked by, which takes the place of their utility."""
+    kinds = "", "previous_", "excess_"
+    if measure == "support":
+        return record | {f"{kind}utility": record.get(f"{kind}support") for kind in kinds}
+    if measure == "average":
+        names = (name for kind in kinds if record.get(name := f"{kind}utility"))
+        return record | {name: record[name] / len(record["itemset"]) for name in names}
+    return record
+
+
 def confidence(records: Sequence[Record], amount: str) -> Any:
     bars = _Bars({"confidence": _STRONG})
     for rank, record in enumerate(records, start=1):

@@ -11,7 +11,7 @@ from duckhui.report import drawing, labels, summary, tables
 from duckhui.report.content import Content, Group, Rows, Window
 from duckhui.report.pairs import as_rules, fold_pairs
 from duckhui.report.tables import Record, Table
-from duckhui.report.wording import MEASURES, amount_of, worded
+from duckhui.report.wording import MEASURES, RANKED_AMOUNT, amount_of, worded
 
 MOST_CHARTS = 12  # The smaller groups have a table only.
 _BARS = 40  # enough for twenty rows and the twenty that they replace
@@ -118,10 +118,9 @@ class _Page:
     def _group(self, group: Group, place: int) -> Iterator[str]:
         yield _tag("h2", summary.group_name(group))
         if group.keys:
-            total = tables.number("utility", group.total)
-            yield _note(
-                f"{summary.counted(group.baskets, 'basket')}. Total {self._amount.amount}: {total}."
-            )
+            total = f" Total {self._amount.amount}: {tables.number('utility', group.total)}."
+            baskets = f"{summary.counted(group.baskets, 'basket')}."
+            yield _note(baskets + total * self._content.sales.has_amounts)
         lead, level = group.lead, "h3" if group.keys else "h2"
         if lead:
             yield self._window_heading(level, lead, "Newest complete window: " * lead.complete)
@@ -152,15 +151,16 @@ class _Page:
             import vl_convert
         except ImportError:
             raise Error("A report needs duckhui's extra, as in duckhui[charts].") from None
-        amount = self._amount.amount
+        measure = self._kind.measure
+        amount = RANKED_AMOUNT[measure].format(amount=self._amount.amount)
         if self._kind.chart != "history":
-            chart = getattr(drawing, self._kind.chart)(
-                self._folded(group.lead_rows)[:_BARS], amount
-            )
+            bars = [drawing.in_measure(each, measure) for each in self._folded(group.lead_rows)]
+            chart = getattr(drawing, self._kind.chart)(bars[:_BARS], amount)
         elif group.lines:
             starts = {window.start: window.complete for window in group.windows}
             title = "The first rows of the table below, in each window that lists them"
-            chart = drawing.history(group.lines, starts, amount, title)
+            lines = [[drawing.in_measure(each, measure) for each in line] for line in group.lines]
+            chart = drawing.history(lines, starts, amount, title)
         else:
             return ""
         return vl_convert.vegalite_to_svg(chart.to_dict())

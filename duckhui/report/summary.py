@@ -50,7 +50,8 @@ def facts(content: Content) -> Iterator[tuple[str, str]]:
     if sales.period:
         yield f"Period, by {sales.period.column}", _days(sales.period.first, sales.period.last)
     yield "Baskets", f"{sales.baskets:,}"
-    yield f"Total {amount_of(sales.utility).amount}", number("utility", sales.total)
+    if sales.has_amounts:
+        yield f"Total {amount_of(sales.utility).amount}", number("utility", sales.total)
     if sales.slide:
         yield "Windows", f"{max((len(group.windows) for group in content.groups), default=0):,}"
     else:
@@ -89,6 +90,8 @@ def findings(content: Content, first: Record | None) -> Iterator[str]:
         is_complete = all(group.lead and group.lead.complete for group in groups)
         rows = counted(sum(found.statuses.values()), noun)
         yield f"{where}{' complete' * is_complete} window has {rows}: {', '.join(counts)}."
+    if not sales.has_amounts:
+        return
     if content.command == "recommend":
         yield "A cart to which no rule applies has no row."
     elif not found.sums:

@@ -11,9 +11,10 @@ class Kind(NamedTuple):
     definition: str
     row: str  # What one row is. An s makes it plural.
     chart: Literal[
-        "excess", "contrast", "members", "confidence", "history", "changes", "suggestions"
+        "excess", "contrast", "members", "plain", "confidence", "history", "changes", "suggestions"
     ]
     first: str  # A sentence on the first row. {row[column]} is the text of a cell.
+    measure: str = "total"
 
 
 class Measure(NamedTuple):
@@ -97,6 +98,7 @@ MEASURES = {
     "rank": Measure("Rank", "", "text"),
     "antecedent": Measure("Rule", "", "text"),
     "utility": Measure("{amount}", "{utility} of these items, in the baskets that hold them all."),
+    "average_utility": Measure("Average", "The {amount} divided by the number of items."),
     "earns": Measure("By item", "Each item's part of the {amount}."),
     "support": Measure("Baskets", "The number of baskets that hold all of these items."),
     "share": Measure(
@@ -124,6 +126,9 @@ MEASURES = {
     "excess_utility": Measure(
         "Beyond chance",
         "The part of the {amount} that chance does not explain. It is not what a promotion would add.",
+    ),
+    "excess_support": Measure(
+        "Extra baskets", "How many more baskets hold them than would by chance.", "ratio"
     ),
     "customers": Measure("Customers", "The number of different buyers."),
     "consequent_utility": Measure(
@@ -156,14 +161,29 @@ MEASURES = {
     ),
     "trend": Measure("Trend", "How the {amount} moved, also for a new or dropped row.", "text"),
     "previous_utility": Measure("Previous {amount}", "The {amount} in the window before."),
+    "previous_support": Measure("Previous baskets", "The number of baskets in the window before."),
     "previous_share": Measure("Previous share", "The share in the window before.", "percent"),
 }
 
 EARNINGS = Amount("earnings", "")
 
 
-def kind_of(command: str, kind: str) -> Kind:
-    return KINDS.get(f"{command} of {kind}", KINDS[command])
+RANKED_BY = {"total": "utility", "average": "average_utility", "support": "support"}
+RANKED_AMOUNT = {"total": "{amount}", "average": "average {amount}", "support": "baskets"}
+
+
+def kind_of(command: str, kind: str, measure: str) -> Kind:
+    own = KINDS.get(f"{command} of {kind}", KINDS[command])
+    if measure == "total":
+        return own
+    first = own.first.replace("[utility]", f"[{RANKED_BY[measure]}]")
+    first = first.replace("{row[excess_utility]} of its", "{row[excess_support]} of those")
+    return own._replace(
+        title=own.title.replace("{amount}", RANKED_AMOUNT[measure]),
+        chart="plain" if own.chart == "members" else own.chart,
+        first=first.replace("{amount}", RANKED_AMOUNT[measure]),
+        measure=measure,
+    )
 
 
 def amount_of(utility: str) -> Amount:
