@@ -24,7 +24,9 @@ def chosen(header, *rows, **given):
     cells = [row.split(",") for row in rows] or [["1"] * len(names)] * 2
     values = ", ".join(f"({', '.join(map(repr, row))})" for row in cells)
     quoted = ", ".join(f'"{name}"' for name in names)
-    return as_flags(roles.from_header(duckdb.sql(f"FROM (VALUES {values}) t({quoted})"), given))
+    return as_flags(
+        roles.from_header(duckdb.sql(f"FROM (VALUES {values}) t({quoted})"), "hui_mine", given)
+    )
 
 
 @pytest.mark.parametrize(
@@ -37,7 +39,7 @@ def chosen(header, *rows, **given):
          "--basket 'Order ID' --item 'Product Name' --utility 'Sales (EUR)'"),
         ("Receipt #,Store,Item,Qty,Unit price",
          """--basket 'Receipt #' --basket Store --utility 'Qty * "Unit price"'"""),
-        ("id,Goods,Customer ID,Year", "--basket id --item Goods --utility 1"),
+        ("id,Goods,Customer ID,Year", "--basket id --item Goods --utility 1 --measure support"),
         ("Name,Total,Lineitem quantity,Lineitem name,Lineitem price,Lineitem sku,Receipt Number",
          """--basket Name --item 'Lineitem name' --utility '"Lineitem quantity" * "Lineitem price"'"""),
         ("Item,Qty,Price Point Name,Gross Sales,Net Sales,Transaction ID",

@@ -19,7 +19,12 @@ def why_no_bundles(con: DuckDBPyConnection, sales: str, options: dict[str, Any])
     request = make_request("hui_bundles", {"source": sales, **given})
     reading = (*FUNCTIONS["hui_baskets"].keywords, "levels")
     of_input = {name: given[name] for name in reading if name in given}
-    pairs = {"min_length": 2, "max_length": 2, "min_support": _TELLING_SUPPORT, "top_k": 1}
+    pairs: dict[str, Any] = {
+        "min_length": 2,
+        "max_length": 2,
+        "min_support": _TELLING_SUPPORT,
+        "top_k": 1,
+    }
     if not duckhui.mine(sales, con=con, **of_input, **pairs).fetchall():
         return (
             "No bundles: there are too few baskets to tell one from chance, as no two items are "

@@ -128,7 +128,8 @@ def run_on_cluster(
             con.execute(f"SET TimeZone = {literal(time_zone)}")
         result = getattr(duckhui, command)(file, con=con, **options, **defaults)
         groups = result.columns[: len(set(options.get("group_by", ())))]
-        result = result.order(_best_first(groups + ["window_start"] * (command == "windows")))
+        leading = groups + ["window_start"] * (command == "windows")
+        result = result.order(_best_first(leading, options.get("measure", "total")))
         if output or format_:
             return out.write(result, output, format_)
         records = tables.records_of(result.limit(MOST_ROWS_SHOWN))

@@ -29,7 +29,7 @@ from duckhui.execution.runner import Runner
 from duckhui.execution.scratch import Area, Run, Selection
 from duckhui.execution.tasks import Search
 from duckhui.mining.constraints import constraints_of
-from duckhui.plan import mine, thui
+from duckhui.plan import mine, ranking, thui
 from duckhui.plan.input.reading import facts_of, scale_of
 from duckhui.plan.input.roles import resolve_roles
 from duckhui.plan.input.source import is_parquet
@@ -124,7 +124,9 @@ class _Call:
             if sqlglot.parse_one(own.sql, dialect="duckdb").find(exp.Window, exp.Query):
                 _refuse({f"{role} ({own.sql}), which looks at other rows": True})
         context.check_group_names(
-            mine.RESULT_COLUMNS | (WINDOW_COLUMNS if request.slide else set())
+            mine.RESULT_COLUMNS
+            | ranking.added_names(context)
+            | (WINDOW_COLUMNS if request.slide else set())
         )
         if request.slide:
             check_ts(context)
