@@ -1,3 +1,13 @@
+-- name: to_measure
+-- The splits. Both of a pair have the same measures, so they share a row.
+SELECT scope, items, list(consequent) AS consequents FROM $splits GROUP BY scope, items, if(len(items) > 2, consequent, 0)
+
+-- name: measured_splits
+-- Each split with its measures.
+SELECT * REPLACE (if(len(items) > 2, antecedent_support, member_supports[3 - list_position(items, consequent)]) AS antecedent_support),
+    list_filter(items, lambda id: id <> consequent) AS antecedent
+FROM (SELECT * EXCLUDE (consequents), unnest(consequents) AS consequent FROM $measured)
+
 -- name: ranked_rules materialized
 -- The splits that pass the filters, numbered from the best.
 SELECT *, row_number() OVER (ORDER BY $rank_by DESC, support DESC, len(antecedent) ASC, consequent ASC, antecedent ASC) AS rule_id
@@ -6,7 +16,7 @@ FROM (
         support::DOUBLE / antecedent_support AS confidence, support / expected AS adjusted_lift,
         member_units[list_position(items, consequent)] AS earned,
         (@utility(earned))::DOUBLE / antecedent_support * (1 - expected / support) AS expected_utility
-    FROM $measured, $scale
+    FROM $measured_splits, $scale
 )
 WHERE @opaque(confidence >= '$min_confidence'::DOUBLE AND adjusted_lift >= '$min_adjusted_lift'::DOUBLE AND p_value <= '$max_p_value'::DOUBLE $gains)
 

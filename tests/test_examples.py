@@ -81,7 +81,13 @@ def output_of(page, folder):
     con.close()
 
 
-@pytest.mark.parametrize("page", sorted((ROOT / "docs").glob("*.md")), ids=lambda page: page.name)
+PAGES = [
+    pytest.param(page, id=page.name, marks=[pytest.mark.slow] * (page.name == "recommend.md"))
+    for page in sorted((ROOT / "docs").glob("*.md"))
+]
+
+
+@pytest.mark.parametrize("page", PAGES)
 def test_manual(page, tmp_path, monkeypatch):
     """With RECORD_MANUAL=1 this rewrites the expected output, for you to read before you commit."""
     monkeypatch.chdir(tmp_path)

@@ -1,5 +1,6 @@
 """hui_recommend."""
 
+import random
 from collections import defaultdict
 from fractions import Fraction
 
@@ -9,8 +10,7 @@ import naive_chance
 import pandas as pd
 import pytest
 import shop
-from hypothesis import given, settings
-from hypothesis import strategies as st
+import spilling
 
 import duckhui
 from duckhui.cli.commands import app
@@ -57,29 +57,41 @@ def naive_suggestions(rules, cart, top_k):
     return list(best.values())[:top_k]
 
 
-OPTIONS = st.fixed_dictionaries(
-    {
-        "min_support": st.sampled_from([1, 1, 2, 0.25]),
-        "min_adjusted_lift": st.sampled_from([0.01, 0.01, 1.07]),  # Rounding meets neither.
-        "max_p_value": st.sampled_from([1, 1, 0.6]),
-        "max_length": st.integers(2, 4),
-        "rank_by": st.sampled_from(["utility", "confidence"]),
-    },
-    optional={
-        "top_k": st.integers(1, 5),
-        "top_itemsets": st.integers(1, 12),
-        "min_confidence": st.sampled_from([0.25, 0.5]),
-        "consequent": st.lists(st.sampled_from("abcdez"), min_size=1, max_size=4, unique=True),
-        "excluding": st.sampled_from([["f"], ["f", "g"]]),
-        "group_by": st.just("basket % 2"),
-    },
-)
-CARTS = st.lists(st.lists(st.sampled_from(shop.ITEMS + "y"), max_size=5), min_size=3, max_size=8)
+LOOSENED = {
+    "min_support": [1, 2, 0.2],
+    "min_adjusted_lift": [0.01, 0.83, 1.07],  # Rounding meets none of them.
+    "max_p_value": [1, 0.6],
+    "max_length": [2, 3, 4],
+    "rank_by": ["utility", "confidence"],
+}
+OPTIONAL = {
+    "top_k": [1, 2, 9],
+    "top_itemsets": [2, 5, 12],
+    "min_confidence": [0.25, 0.5],
+    "consequent": [["a"], ["b", "c", "z"], list("abcde")],
+    "excluding": [["f"], ["f", "g"]],
+    "group_by": ["basket % 2"],
+}
 
 
-@settings(max_examples=settings().max_examples // 2)
-@given(shop.sales(most_baskets=14), CARTS, OPTIONS)
-def test_against_brute_force(shared_con, lines, carts, options):
+@pytest.mark.parametrize(("seed", "count"), [(0, 8), pytest.param(1, 30, marks=pytest.mark.slow)])
+def test_against_brute_force(shared_con, seed, count):
+    chance, served = random.Random(seed), 0
+    for _ in range(count * naive.THOROUGHNESS):
+        least = chance.choice([1, 0, -5])
+        baskets = (
+            [(item, chance.randint(least, 9)) for item in chance.choices(shop.ITEMS, k=size)]
+            for size in chance.choices(range(1, 8), k=30)
+        )
+        carts = [chance.choices(shop.ITEMS + "y", k=size) for size in (0, 1, 2, 3, 3, 4, 5, 9)]
+        options = {name: chance.choice(values) for name, values in LOOSENED.items()}
+        options |= {n: chance.choice(own) for n, own in OPTIONAL.items() if chance.random() < 0.35}
+        served += compare(shared_con, shop.lines_of(*baskets), carts, options) > 0
+    assert served > count // 2
+
+
+def compare(shared_con, lines, carts, options):
+    """Returns the number of suggestions."""
     shop.load(shared_con, lines)
     cart_lines = [(number, item) for number, cart in enumerate(carts) for item in cart]
     shop.load(shared_con, cart_lines, "basket INTEGER, item VARCHAR", "carts")
@@ -93,6 +105,7 @@ def test_against_brute_force(shared_con, lines, carts, options):
             best = enumerate(naive_suggestions(rules, carts[number], top_k), start=1)
             expected += [(*[group] * (groups > 1), number, rank, *row) for rank, row in best]
     assert rows == expected
+    return len(rows)
 
 
 @pytest.fixture
@@ -127,6 +140,15 @@ def test_carts_as_people_have_them(cafe, tmp_path):
         rows = found.select("basket, item, item_label, antecedent_labels").fetchall()
         assert rows == [(1, "tea", "TEA", ["JAM"])]
     assert duckhui.recommend("sales", [], con=cafe, **COLUMNS).fetchall() == []
+
+
+@pytest.mark.slow
+def test_the_rows_are_the_same_past_memory_limit(cafe, monkeypatch):
+    options = COLUMNS | {"con": cafe, "max_length": 3, "consequent": ["tea", "jam", "as"]}
+    in_memory = duckhui.recommend("sales", "(FROM sales WHERE name <> 'jam')", **options).fetchall()
+    spilling.limit_lines(monkeypatch, cafe, 200)
+    spilled = duckhui.recommend("sales", "(FROM sales WHERE name <> 'jam')", **options).fetchall()
+    assert spilled == in_memory != []
 
 
 @pytest.mark.parametrize(

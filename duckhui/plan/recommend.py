@@ -14,7 +14,7 @@ from duckhui.plan.measures import in_own_group, splits_of
 from duckhui.plan.mine import find
 from duckhui.plan.scopes.baskets import Scopes, whole_scopes
 from duckhui.plan.search import answer
-from duckhui.plan.steps import Step, sql
+from duckhui.plan.steps import Step, sql, step
 from duckhui.request import Request, make_request
 
 Value = TypeVar("Value")
@@ -58,7 +58,7 @@ def read_carts(request: Request, read: Callable[[Request], Value]) -> Value:
             except OptionError:
                 raise error from None
     except (OptionError, DataError) as error:
-        raise type(error)(f"In carts: {error}") from None
+        raise type(error)(f"In carts: {error}".replace("The source has", "there is", 1)) from None
 
 
 def _itemsets(context: PlanContext, scopes: Scopes, items: Items) -> Step:
@@ -80,16 +80,16 @@ def _ranked_rules(context: PlanContext, scopes: Scopes, items: Items) -> Step:
     request = context.request
     splits = splits_of(context, _itemsets(context, scopes, items), items.items)
     measured = chance.measure(
-        *(context, scopes.scopes, items, splits),
-        "support, antecedent_support, expected, p_value, member_units",
-        consequent="consequent",
+        *(context, scopes.scopes, items, step("recommend.to_measure", splits)),
+        "support, antecedent_support, expected, p_value, member_units, member_supports",
+        consequent="consequents[1]",
         is_weighed="true",
         is_visited="true",
     )
     by_utility = request.rank_by == "utility"
     return context.step(
         "recommend.ranked_rules",
-        measured=measured,
+        step("recommend.measured_splits", measured=measured),
         rank_by="expected_utility" if by_utility else "confidence",
         min_confidence=float(request.min_confidence or 0),
         min_adjusted_lift=float(request.min_adjusted_lift),
