@@ -5,7 +5,7 @@ FROM $scopes
 
 -- name: chosen materialized
 -- One row: the answer of the UDF that chooses for each segment.
-SELECT _hui_contrast($job, lines, spill, $scope_list, (SELECT list(group_first) FROM $segments), $required, $start_time) AS answer FROM $handed
+SELECT _hui_contrast($job, lines, spill, $parents, $scope_list, (SELECT list(group_first) FROM $segments), $required, $start_time) AS answer FROM $handed
 
 -- name: result
 -- The rows of hui_contrast.

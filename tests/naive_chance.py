@@ -3,26 +3,39 @@
 import math
 from collections import Counter, defaultdict
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, product
 
 import naive
+
+
+def items_of(nodes):
+    """Without the ancestors of `naive_hierarchy.py`, which take no room in a basket."""
+    return [node for node in nodes if getattr(node, "depth", 0) == 0]
+
+
+def size(basket):
+    return len(items_of(basket))
+
+
+def share_sales(one, other):
+    return one.is_related(other) if hasattr(one, "depth") else one == other
 
 
 def size_classes(baskets):
     classes = defaultdict(list)
     for basket in baskets:
-        classes[math.floor(math.log2(len(basket) ** 2))].append(basket)
+        classes[math.floor(math.log2(size(basket) ** 2))].append(basket)
     return classes.values()
 
 
 def expected_of_split(baskets, left, right):
     expected = Fraction(0)
     for own in size_classes(baskets):
-        if max(map(len, own)) < len(left) + len(right):
+        if max(map(size, own)) < len(left) + len(right):
             continue
         counts = Counter(item for basket in own for item in basket)
         lacking = {item: 1 - Fraction(counts[item], len(own)) for item in (*counts, *left, *right)}
-        spread = sum(q * (1 - q) for q in lacking.values())
+        spread = sum(lacking[item] * (1 - lacking[item]) for item in items_of(lacking))
         room = math.prod(
             max(1 - lacking[one] * lacking[other] / spread, Fraction(1, 2)) if spread else 1
             for one in left
@@ -69,7 +82,7 @@ def itemsets_tested(baskets, least, min_length, max_length, containing, length):
     """By what `significance` is divided for an itemset of this length."""
     counts = Counter(item for basket in baskets for item in basket)
     free = max(sum(count >= least for count in counts.values()) - len(containing), 0)
-    longest = min(max_length, max(map(len, baskets), default=0))
+    longest = min(max_length, max(map(size, baskets), default=0))
     lengths = range(max(min_length, len(containing)), longest + 1)
     return len(lengths) * math.comb(free, length - len(containing))
 
@@ -99,6 +112,8 @@ def qualifying(
         return weighed(itemset)[3] <= significance / tests
 
     def qualifies(itemset, utility):
+        if any(share_sales(*pair) for pair in combinations(itemset, 2)):
+            return False
         if len(itemset) > 1 and not beats_chance(itemset):
             return False
         if customers:
@@ -118,7 +133,11 @@ def choose(rows, top_k, max_overlap, containing):
     taken = []
     for row in sorted(rows, key=lambda row: (-row[-1], len(row[0]), row[0])):
         own = set(row[0]) - set(containing)
-        if all(len(own & set(other[0])) <= max_overlap for other in taken):
+        others = (set(other[0]) - set(containing) for other in taken)
+        shared = (
+            {one for one, its in product(own, each) if share_sales(one, its)} for each in others
+        )
+        if all(len(each) <= max_overlap for each in shared):
             taken.append(row)
     return taken[:top_k]
 

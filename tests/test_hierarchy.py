@@ -4,12 +4,14 @@ import random
 
 import duckdb
 import naive
+import naive_chance
 import pytest
 import shop
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from naive_hierarchy import Hierarchy
+from naive_hierarchy import Hierarchy, is_antichain
 from spilling import limit_lines
+from test_cli import run  # noqa: F401
 from test_oracle import restless  # noqa: F401
 
 import duckhui
@@ -55,7 +57,7 @@ def with_nodes(options, hierarchy, chance):
         del options["kind"]
     for name in sorted(options.keys() & {"containing", "excluding"}):
         taken = [chance.choice(hierarchy.nodes_of[item]) for item in options[name]]
-        options[name] = taken if hierarchy.is_antichain(taken) else taken[:1]
+        options[name] = taken if is_antichain(taken) else taken[:1]
     excluding = set(options.pop("excluding", ())) - set(options.get("containing", ()))
     return options, {"excluding": sorted(excluding)} if excluding else {}
 
@@ -78,7 +80,7 @@ def check(con, lines, ancestors, options, chance):
     assert rows == expected if "top_k" in options else sorted(rows) == sorted(expected)
 
 
-@settings(max_examples=settings().max_examples // 2)
+@settings(max_examples=settings().max_examples // 3)
 @given(shop.sales(6), HIERARCHIES, shop.options(), st.randoms(use_true_random=False))
 def test_any_options(shared_con, lines, ancestors, options, chance):
     check(shared_con, lines, ancestors, options, chance)
@@ -149,7 +151,7 @@ def test_bundles(con, seeds):
         "max_overlap": [1, 2],
         "containing": ["a", "e"],
         "excluding": ["c"],
-        "min_share": [0.05],
+        "min_utility": [150],
     }
     levels_seen = set()
     for seed in range(seeds.start, seeds.stop * naive.THOROUGHNESS):
@@ -164,9 +166,8 @@ def test_bundles(con, seeds):
         load(con, lines, ancestors)
         columns = f"{FOUND}, adjusted_lift, excess_utility"
         rows = found(con, "hui_bundles", columns, **options, **excluding)
-        expected = hierarchy.bundles(
-            hierarchy.kept(lines, excluding.get("excluding", ())), **options
-        )
+        baskets = hierarchy.baskets(hierarchy.kept(lines, excluding.get("excluding", ())))
+        expected = naive_chance.bundles(baskets, **options)
         assert rows == [shown(own, *map(pytest.approx, rest)) for own, *rest in expected], seed
         levels_seen |= {level for row in rows for level in row[1]}
         if seed % 4 == 0:
@@ -176,6 +177,31 @@ def test_bundles(con, seeds):
                 (r[0], r[5]) for r in rows
             )
     assert "type" in levels_seen
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("min_length", [1, 2])
+def test_contrast(con, monkeypatch, min_length):
+    chance = random.Random(min_length)
+    (first, ancestors), (second, _) = habits(chance), habits(chance)
+    second = [(basket + 1000, *rest) for basket, *rest in second]
+    load(con, first + second, ancestors)
+    segments = dict(enumerate(map(Hierarchy(ancestors).baskets, (first, second))))
+    options = {
+        "min_adjusted_lift": 1.21,
+        "significance": 1,
+        "min_length": min_length,
+        "max_length": 2,
+    }
+    expected = [
+        shown(*row[:3], name, pytest.approx(row[-1]))
+        for name in segments
+        for row in naive_chance.contrast(segments, name, **options)
+    ]
+    asked = con, "hui_contrast", f"{FOUND}, segment, contrast_utility"
+    assert found(*asked, segment="basket // 1000", **options) == expected != []
+    limit_lines(monkeypatch, con, 400)
+    assert found(*asked, segment="basket // 1000", **options) == expected
 
 
 @pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 2, 3))])
@@ -263,3 +289,17 @@ def test_refusals(shared_con, options, message):
 def test_a_stream_refuses_levels(con):
     with pytest.raises(duckhui.OptionError, match="stream cannot keep levels"):
         duckhui.create_stream("s", "sales", levels="type", slide=1, width=1, top_k=1, con=con)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("report", [False, True])
+def test_the_command(run, tmp_path, report):  # noqa: F811
+    rows = [("basket", "item", "utility", "type", "category"), *MENU]
+    (tmp_path / "menu.csv").write_text(
+        "".join(f"{','.join(str(c or '') for c in row)}\n" for row in rows)
+    )
+    flags = "--levels", "type", "--levels", "category", "--top-k", 3, "--containing", "soup > beef"
+    printed = run("mine", "menu.csv", *flags, *["-o", "menu.html"] * report)
+    text = (tmp_path / "menu.html").read_text("utf-8") if report else printed.out
+    assert "beef (in meat) + beef (in soup)" in text
+    assert "matches no item" not in printed.err

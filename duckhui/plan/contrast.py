@@ -24,6 +24,7 @@ def plan_contrast(context: PlanContext) -> str:
         chance.handed(context, items),
         scope_list=load("search.scope_list", scopes=segments),
         required=required_numbers(context, items.items),
+        parents=items.parents,
     )
     inputs = answer("found", chosen), segments, items.dictionary
     columns = chance.columns(context)

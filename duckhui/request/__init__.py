@@ -236,14 +236,10 @@ def _without(names: Iterable[str], *unwanted: str) -> tuple[str, ...]:
     return tuple(name for name in names if name not in unwanted)
 
 
+_BUNDLES = (*_INPUT, *_without(_SEARCH, *_NOT_FOR_BUNDLES), *_OF_BUNDLES, "levels")
 FUNCTIONS = {
-    "hui_bundles": Function(
-        ("source",),
-        (*_INPUT, *_without(_SEARCH, *_NOT_FOR_BUNDLES), *_OF_BUNDLES, "levels", "measure"),
-    ),
-    "hui_contrast": Function(
-        ("source",), ("segment", *_INPUT, *_without(_SEARCH, *_NOT_FOR_BUNDLES), *_OF_BUNDLES)
-    ),
+    "hui_bundles": Function(("source",), (*_BUNDLES, "measure")),
+    "hui_contrast": Function(("source",), ("segment", *_BUNDLES)),
     "hui_mine": Function(("source",), (*_INPUT, *_SEARCH, "levels", "measure")),
     "hui_score": Function(("source", "itemsets"), (*_INPUT, "customer")),
     "hui_baskets": Function(("source", "itemset"), _without(_INPUT, "label")),

@@ -14,15 +14,15 @@ from duckhui.mining.chance.contrast import populations_of
 
 def contrast(
     job_text: pa.ChunkedArray, lines: pa.ChunkedArray, spill: pa.ChunkedArray,
-    scopes: pa.ChunkedArray, groups: pa.ChunkedArray, required: pa.ChunkedArray,
-    started: pa.ChunkedArray,
+    parents: pa.ChunkedArray, scopes: pa.ChunkedArray, groups: pa.ChunkedArray,
+    required: pa.ChunkedArray, started: pa.ChunkedArray,
 ) -> pa.Array:  # fmt: skip
     """Each scope is a segment, and `groups` has the first basket of each group."""
     job, (numbers, table) = read_job(job_text, started), read_scopes(scopes)
     order = np.argsort(table["first"])
     segments = table[order]
     populations = populations_of(segments, np.unique(arrays.to_numpy(arrays.elements(groups))))
-    with received(job, lines, spill, segments) as (sales, keys, _):
+    with received(job, lines, spill, segments, parents=parents) as (sales, keys, _):
         wanted = numbers_of(keys, arrays.to_numpy(arrays.elements(required)))
         bundles, compared = contrasts_of(
             sales, segments, populations, job.request, len(keys), wanted, job.budget
