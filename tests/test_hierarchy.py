@@ -208,7 +208,8 @@ def test_contrast(con, monkeypatch, min_length):
 def test_spilled_as_in_memory(con, monkeypatch, seed):
     chance = random.Random(seed)
     load(con, *habits(chance))
-    bundles = {"min_adjusted_lift": 1.21, "significance": 1, "max_overlap": seed % 2}
+    monkeypatch.setattr("duckhui.execution.chance.FLOORS", (0.05, 0.001))
+    bundles = {"min_adjusted_lift": 1.21, "significance": 1, "max_overlap": seed % 2, "top_k": 2}
     scopes = {"group_by": "basket // 130"} if seed > 1 else {}
     calls = [
         (duckhui.mine, {"top_k": 30} if seed % 2 else {"min_share": 0.05, "min_bond": 0.1}),
