@@ -38,4 +38,4 @@ def _statements() -> Iterator[str]:
     yield "FROM hui_score('few', '(SELECT [1, 2] AS itemset)')"
     yield "FROM hui_windows('few', slide := 1, width := 2, min_utility := 1, algorithm := 'thui')"
     yield f"SET memory_limit = '{_LITTLE_MEMORY}'"
-    yield "FROM hui_mine('many', min_utility := 1, min_bond := 0.01)"
+    yield "FROM hui_mine('many', min_utility := 2, min_bond := 0.01)"
