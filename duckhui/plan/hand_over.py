@@ -13,7 +13,8 @@ _TEXT_BYTES_PER_LINE = 80  # of a basket's key, which take as much room as a who
 
 
 def _spill(context: PlanContext, line_count: str, weight: str) -> Sql:
-    most = min(lines_that_fit(context.binder.settings.memory_bytes), LONGEST_LIST)
+    longest = LONGEST_LIST * (2 if context.request.levels else 1)  # There, the spill pays later.
+    most = min(lines_that_fit(context.binder.settings.memory_bytes), longest)
     return context.load("hand_over.spill", line_count=line_count, weight=weight, most_lines=most)
 
 
