@@ -19,7 +19,7 @@ from benchmarks.table import format_ratio, format_seconds, print_table
 from benchmarks.timing import query_seconds
 
 # No average here reaches ten million, from which Java prints an exponent.
-THRESHOLDS = {"foodmart": 1000, "mushroom": 100_000, "ecommerce": 300_000}
+THRESHOLDS = {"foodmart": 1000, "mushroom": 60_000, "ecommerce": 200_000}
 WANTED_RATIO = 10
 TIMEOUT_SECONDS = 300
 
