@@ -178,3 +178,25 @@ def test_charts_name_a_null_group():
     columns = {"basket": "order_id", "item": "name", "utility": "qty * price"}
     rules = duckhui.rules(SALES, top_k=2, group_by="nullif(store, 'South')", **columns)
     assert "1. (no value): Coffee" in duckhui.charts.rules(rules).to_json(validate=False)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("command", [["mine"], ["windows", *WEEKS], ["changes", *WEEKS]])
+@pytest.mark.parametrize(
+    ("measure", "amount"), [("average", "average earnings"), ("support", "baskets")]
+)
+def test_a_report_shows_what_its_rows_rank_by(report, command, measure, amount):
+    page = report(command[0], SALES, *COLUMNS, *command[1:], "--measure", measure, "--top-k", "3")
+    assert f"tops the list by {amount}: " in page
+    assert amount in texts(re.search("<svg.*</svg>", page, re.S)[0])
+
+
+def test_a_file_without_amounts_ranks_by_baskets(run):  # noqa: F811
+    write("basket,item", "1,a", "1,a", "1,a", "1,a", "1,b", "2,b", "2,c", "3,b", "3,c")
+    out, err = run("mine", "own.csv", "--min-support", "1", "--min-length", "2")
+    assert "--measure support" in err
+    assert [line.split() for line in out.splitlines()] == [
+        ["itemset", "support", "lift"],
+        ["b", "+", "c", "2", "1.0"],
+        ["a", "+", "b", "1", "1.0"],
+    ]

@@ -59,7 +59,8 @@ def from_header(rows: DuckDBPyRelation, function: str, given: Mapping[str, Any])
 def _without_amounts(function: str, given: Mapping[str, Any]) -> Flags:
     if "measure" in FUNCTIONS[function].keywords and "measure" not in given:
         print(
-            "The file has no amounts, so rows rank by baskets: --utility 1 --measure support", file=sys.stderr
+            "The file has no amounts, so rows rank by baskets: --utility 1 --measure support",
+            file=sys.stderr,
         )
         return {"utility": "1", "measure": "support"}
     if given.get("measure") != "support":

@@ -159,7 +159,7 @@ MEASURES = {
         "New or dropped: it entered or left the list. Rising or falling: by over 5%. Otherwise steady.",
         "text",
     ),
-    "trend": Measure("Trend", "How the {amount} moved, also for a new or dropped row.", "text"),
+    "trend": Measure("Trend", "Rising, falling or steady, also for a new or dropped row.", "text"),
     "previous_utility": Measure("Previous {amount}", "The {amount} in the window before."),
     "previous_support": Measure("Previous baskets", "The number of baskets in the window before."),
     "previous_share": Measure("Previous share", "The share in the window before.", "percent"),

@@ -42,9 +42,10 @@ def _best(
 
 
 @helper
-def _note(context: Context, gain: int, is_needed: bool, gains: Array, count: int) -> int:
+def _note(context: Context, gain: int, length: int, gains: Array, count: int) -> int:
     """Add to the falling list, if the item can lift an average or may be needed for its length."""
-    if is_needed or gain > context.scope.min_score:
+    needed = max(1, context.constraints.min_length - length)
+    if count < needed or gain > min(gains[needed - 1], context.scope.min_score):
         count, _ = keep_largest(gains, count, context.scope.longest, gain)
     return count
 
@@ -100,10 +101,10 @@ def drop_unpromising(
     """Of the items that the bounds on total utility have kept. The rest get their order."""
     _add_up(context, source, node, verdict, scratch)
     pairs, length, is_closed = scratch.pairs, verdict.length, context.constraints.kind == CLOSED
-    is_needed, count = is_closed or context.constraints.min_length > length + 1, 0
+    count = 0
     for index in range(verdict.kept):
         gain = scratch.sums[pairs[index].value].gains
-        count = _note(context, gain, is_needed, scratch.values, count)
+        count = _note(context, gain, length, scratch.values, count)
     others = scratch.values, count, verdict.kept
     kept = options = 0
     for index in range(verdict.kept):
@@ -124,9 +125,9 @@ def drop_unpromising(
 @helper
 def bound_children(context: Context, length: int, kept: int, scratch: Scratch) -> None:
     """Each of the first `kept` of `Scratch.pairs`, by the items after it."""
-    is_needed, count = context.constraints.min_length > length + 1, 0
+    count = 0
     for after in range(kept):
         sums = scratch.sums[scratch.pairs[kept - 1 - after].value]
         others = scratch.values, count, after
         sums.score = _best(context, sums.with_item, length + 1, 0, sums.cap, others)
-        count = _note(context, sums.gains, is_needed, scratch.values, count)
+        count = _note(context, sums.gains, length, scratch.values, count)
