@@ -24,6 +24,7 @@ from duckhui.mining.postings import Cover, Postings
 IN_USE = {
     "kind := 'bundles'": lambda chance: {"has_pair_rule": True},
     "a range of items": lambda chance: {"has_item_range": True},
+    "levels": lambda chance: {"has_hierarchy": True, "parents": np.arange(12) // 3},
     "min_lift": lambda chance: {"min_lift": chance.uniform(1, 2)},
     "min_all_confidence": lambda chance: {"min_all_confidence": chance.uniform(0.3, 0.9)},
     "min_bond": lambda chance: {"min_bond": chance.uniform(0.2, 0.9)},
