@@ -117,13 +117,12 @@ def test_numba_has_the_private_methods_that_helpers_override():
     assert overridden <= set(dir(_HelperLibrary.__base__))
 
 
-def test_too_little_memory_names_the_index(con):
+def test_more_lines_than_memory_limit_holds(con):
     con.execute(
-        "CREATE TABLE sales AS SELECT i // 9 basket, i % 99 item, 1 utility FROM range(3000000) t(i)"
+        "CREATE TABLE sales AS SELECT i // 9 basket, i % 99 item, 1 utility FROM range(990_000) t(i)"
     )
-    con.execute("SET memory_limit = '300MB'")
-    with pytest.raises(duckhui.LimitError, match="hui_create_index"):
-        duckhui.mine("sales", con=con, top_k=1)
+    con.execute("SET memory_limit = '100MB'")
+    assert shop.mined(con, top_k=1) == [(tuple(range(9)), 90_000, 10_000)]
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends a signal")

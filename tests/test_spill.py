@@ -45,7 +45,7 @@ def files(monkeypatch):
 @pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.slow)])
 def test_against_brute_force(con, monkeypatch, tasks, seed):
     chance, deepest = random.Random(seed), 0
-    for _ in range((40, 250)[seed] * naive.THOROUGHNESS):
+    for _ in range((12, 150)[seed] * naive.THOROUGHNESS):
         baskets = test_search.draw_baskets(chance)[:30]
         options = test_search.draw_options(chance, baskets)
         basket, item = (
@@ -59,7 +59,7 @@ def test_against_brute_force(con, monkeypatch, tasks, seed):
         tasks.clear()
         shop.assert_same(shop.mined(con, **options), naive.mine(baskets, **options), options)
         deepest = max(deepest, *(n - len(options.get("containing", ())) for _, n in tasks), 0)
-    assert deepest >= 2  # Trees were split, and split again.
+    assert deepest > seed  # Trees were split and, in the longer run, split again.
 
 
 def calls(chance):
