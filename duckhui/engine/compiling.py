@@ -33,7 +33,8 @@ def _statements() -> Iterator[str]:
     # So many itemsets, none of them significant, that their pairs are sifted.
     dense = "(SELECT i // 20 AS basket, i % 40 AS item, 1 AS utility FROM range(120) t(i))"
     yield f"FROM hui_bundles('{dense}', min_support := 1)"
-    yield "FROM hui_contrast('few', segment := 'basket % 2', min_length := 1, min_support := 1, significance := 1)"
+    apart = "(SELECT i AS basket, i % 2 AS item, 1 AS utility FROM range(40) t(i))"
+    yield f"FROM hui_contrast('{apart}', segment := 'basket % 2', min_length := 1)"
     yield "FROM hui_recommend('few', 'few')"
     yield "FROM hui_score('few', '(SELECT [1, 2] AS itemset)')"
     yield "FROM hui_windows('few', slide := 1, width := 2, min_utility := 1, algorithm := 'thui')"
