@@ -63,7 +63,7 @@ def received(
         own, resources = spills.take(token)
         with resources:
             job.budget.check()
-            yield _still_open(own).gather(job, resources, scopes, are_numbered).under(parents)
+            yield _still_open(own).gather(job, scopes, are_numbered).under(parents)
 
 
 def _from_list(job: Job, lines: pa.StructArray, scopes: Array, are_numbered: bool) -> Received:
@@ -89,6 +89,8 @@ class _Spill:
     def __init__(self, job: Job, lines: int, weight: int, resources: contextlib.ExitStack) -> None:
         """`weight` is the number of lines that would take as much room, with their texts."""
         resources.enter_context(job.budget)
+        self.resources = resources
+        self.failure: BaseException | None = None
         self.job, self._lines, self._added = job, lines, 0
         self._runner = resources.enter_context(on_threads(job.budget, job.settings.temp_directory))
         self._for_lines = resources.enter_context(contextlib.ExitStack())
@@ -107,11 +109,9 @@ class _Spill:
             self._added += len(lines)
         self.job.budget.say(f"{min(self._added / self._lines, 0.99):.0%} read")
 
-    def gather(
-        self, job: Job, resources: contextlib.ExitStack, scopes: Array, are_numbered: bool
-    ) -> Received:
+    def gather(self, job: Job, scopes: Array, are_numbered: bool) -> Received:
         runs, runner = self.shuffle.finish(), self._runner._replace(budget=job.budget)
-        area = resources.enter_context(runner.scratch.area())
+        area = self.resources.enter_context(runner.scratch.area())
         keys = np.insert(self._item_keys, 0, 0)
         buckets = (Selection(runs, key, key + 1) for key in range(self._buckets))
         prepare = partial(_with_places, are_numbered)
@@ -150,12 +150,13 @@ def open_spill(
 
 
 def add_lines(tokens: pa.ChunkedArray, lines: pa.ChunkedArray) -> None:
-    token = tokens[0].as_py()
+    spill = _still_open(spills.find(tokens[0].as_py()))
     try:
-        spill = _still_open(spills.find(token))
         spill.job.budget.check()
-        for chunk in lines.chunks:
+        for chunk in () if spill.failure else lines.chunks:
             spill.shuffle.add(pa.RecordBatch.from_struct_array(chunk))
-    except BaseException:
-        spills.close(token)
-        raise
+    except BaseException as failure:
+        spill.failure = spill.failure or failure
+        spill.resources.close()
+    if spill.failure:  # Any thread may be the one whose error DuckDB reports.
+        raise spill.failure
