@@ -1,4 +1,4 @@
-"""The Python functions. Their keywords are the options in `request.py`."""
+"""The Python functions. Their keywords are the options in `request/options.py`."""
 
 import importlib.util
 import inspect

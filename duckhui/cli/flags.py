@@ -1,4 +1,4 @@
-"""Flags, made from the options in `request.py` and `files/options.py`."""
+"""Flags, made from the options in `request/options.py` and `files/options.py`."""
 
 import inspect
 import re

@@ -8,7 +8,7 @@ from duckdb import DuckDBPyConnection
 
 from duckhui.engine.connections import cursor_of
 from duckhui.plan.binder import Settings
-from duckhui.request import Request
+from duckhui.request import Request, request_from_json
 from duckhui.runtime.budget import Budget
 
 
@@ -24,7 +24,7 @@ class Job(NamedTuple):
 
 def read_job(job: pa.ChunkedArray, started: pa.ChunkedArray | None = None) -> Job:
     request_text, setting_values, connection = json.loads(job[0].as_py())
-    request, settings = Request.from_json(request_text), Settings(*setting_values)
+    request, settings = request_from_json(request_text), Settings(*setting_values)
     budget = Budget(settings.threads, request.max_results, settings.memory_bytes)
     if request.timeout and started is not None:
         budget.timeout, budget.started = float(request.timeout), started[0].as_py()

@@ -18,7 +18,7 @@ from duckhui.engine.quoting import literal
 from duckhui.errors import Error, for_sql
 from duckhui.plan import plan
 from duckhui.plan.binder import Settings
-from duckhui.request import Request
+from duckhui.request import Request, request_from_json
 from duckhui.runtime import interrupts
 
 # The first branch has no rows. It is there to be bound: struct_extract needs its key at that time,
@@ -76,7 +76,7 @@ def resume_planning(state: str) -> str:
     """The UDF _hui_resume."""
     request, connection, settings, answers = json.loads(state)
     answers.append(_observed.row_type)
-    return plan_or_probe(partial(Request.from_json, request), connection, settings, answers)
+    return plan_or_probe(partial(request_from_json, request), connection, settings, answers)
 
 
 def plan_or_probe(

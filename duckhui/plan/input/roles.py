@@ -6,7 +6,7 @@ from duckhui.plan.binder import Columns
 from duckhui.plan.input.cells import tidy
 from duckhui.plan.input.expressions import Expression, find_column, resolve
 from duckhui.plan.steps import load, render
-from duckhui.request import Request, option_of
+from duckhui.request.options import Request, option_of
 
 # It counts as a call, since a second reading may number the rows otherwise.
 _ROW_NUMBER = Expression("row_number() OVER ()", None, frozenset(), frozenset(), frozenset(), True)

@@ -8,7 +8,7 @@ from duckhui.mining.objectives.average import ONE
 from duckhui.plan.context import PlanContext
 from duckhui.plan.input.units import BEYOND_ANY_TOTAL
 from duckhui.plan.steps import Keep, Step, render, unkept
-from duckhui.request import option_of
+from duckhui.request.options import option_of
 
 NO_THRESHOLD = 1 - BEYOND_ANY_TOTAL
 

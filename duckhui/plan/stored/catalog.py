@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from duckhui.engine.quoting import identifier, literal
 from duckhui.errors import StoreError
 from duckhui.plan.steps import load, render
-from duckhui.request import Request, suggest
+from duckhui.request import Request, request_from_json, suggest
 
 # Raise this with any change to the tables in store.sql, stream_tables.sql or index.sql, and migrate.
 FORMAT_VERSION = 2
@@ -68,7 +68,7 @@ def find_stored(ask: Ask, database: str, name: str) -> Stored:
         database,
         own,
         meta["kind"],
-        Request.from_json(meta["request"]),
+        request_from_json(meta["request"]),
         meta["time_zone"],
         meta["source_schema"],
         json.loads(meta["column_types"]),
