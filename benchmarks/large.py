@@ -70,6 +70,7 @@ def spill(folder: str, sizes: list[int]) -> None:
         rows.append(
             [f"{millions:,}M", format_seconds(seconds), step, format_bytes(process.peak_bytes)]
         )
+        print(rows[-1], file=sys.stderr)
         last = seconds
     print_table(["Lines", "Time", "Step", "Peak memory"], rows)
 

@@ -20,6 +20,8 @@ import duckhui
 from duckhui.engine import spills
 from duckhui.execution import chance as spilled_chance
 from duckhui.execution import runner, scratch
+from duckhui.execution.pipeline import Pipeline
+from duckhui.plan import hand_over
 
 WINDOWS = {"ts": "DATE '2024-01-01' + basket // 40", "slide": "1 day", "width": "3 days"}
 MANY = "(SELECT i // 4 AS basket, hash(i) % 50 AS item, 1 AS utility FROM range(300_000) t(i))"
@@ -55,11 +57,28 @@ def test_against_brute_force(con, monkeypatch, tasks, seed):
         lines = shop.lines_of(*baskets)
         chance.shuffle(lines)
         shop.load(con, lines, f"basket {basket}, item {item}, utility INTEGER")
-        limit_lines(monkeypatch, con, chance.choice([len(lines) // 2 + 1, len(lines) // 4 + 8]))
+        limit_lines(
+            monkeypatch,
+            con,
+            chance.choice([len(lines) - 1 or 1, len(lines) // 2 + 1, len(lines) // 4 + 8]),
+        )
         tasks.clear()
         shop.assert_same(shop.mined(con, **options), naive.mine(baskets, **options), options)
         deepest = max(deepest, *(n - len(options.get("containing", ())) for _, n in tasks), 0)
     assert deepest > seed  # Trees were split and, in the longer run, split again.
+
+
+def test_lines_that_fit_once_their_pairs_are_dropped(con, monkeypatch):
+    chance, narrowed, calls = random.Random(0), Pipeline.narrowed, []
+    monkeypatch.setattr(hand_over, "LONGEST_LIST", 1)
+    monkeypatch.setattr(runner, "_LONGEST_RANGE", 1)
+    monkeypatch.setattr(Pipeline, "narrowed", lambda *given: calls.append(1) or narrowed(*given))
+    for _ in range(40 * naive.THOROUGHNESS):
+        baskets = test_search.draw_baskets(chance)[:12]
+        options = {"min_utility": chance.randint(2, 60)} | test_search.draw_options(chance, baskets)
+        shop.load(con, shop.lines_of(*baskets), "basket INTEGER, item INTEGER, utility INTEGER")
+        shop.assert_same(shop.mined(con, **options), naive.mine(baskets, **options), options)
+    assert len(calls) > 10
 
 
 def calls(chance):
@@ -105,6 +124,22 @@ def test_a_stream(con, monkeypatch, files):
     duckhui.create_stream("s", "sales", **options)
     assert sorted(con.sql(f"SELECT {columns} FROM s.itemsets").fetchall()) == sorted(expected)
     assert expected and files
+
+
+@pytest.mark.parametrize("edge", [2**7, 2**15, 2**31, 2**52])
+def test_values_at_the_edges_of_narrower_types(con, monkeypatch, edge):
+    values = [edge - 1, edge, -edge, -edge - 1, 0, 1]
+    lines = [
+        (basket, item, units)
+        for basket in values
+        for item, units in zip(values, values[::-1], strict=True)
+    ]
+    shop.load(con, lines, "basket BIGINT, item BIGINT, utility BIGINT")
+    limit_lines(monkeypatch, con, 16)
+    options = {"top_k": 63}
+    shop.assert_same(
+        shop.mined(con, **options), naive.mine(naive.to_baskets(lines), **options), options
+    )
 
 
 def test_keys_too_long_for_the_memory(con, files):

@@ -18,7 +18,7 @@ from duckhui.engine.binders import DirectBinder
 from duckhui.engine.calls import own_errors
 from duckhui.engine.connections import quiet
 from duckhui.engine.quoting import identifier, literal
-from duckhui.execution.lines import Shuffle, one_batch
+from duckhui.execution.lines import Shuffle, one_batch, read_bucket
 from duckhui.execution.scratch import Area, Run, Selection
 from duckhui.plan import search
 from duckhui.plan.binder import Columns, columns_of
@@ -123,10 +123,10 @@ class Reader(NamedTuple):
     def sum_parts(
         self, shared: dict[str, Run], bucket: Selection, budget: Budget
     ) -> pa.Table | None:
-        if not (slices := list(bucket.slices())):
+        if (rows := read_bucket(bucket)) is None:
             return None
         with self.connected(budget) as con:
-            context = self._of_bucket(con, shared, one_batch(slices))
+            context = self._of_bucket(con, shared, rows)
             return fetch(con, "FROM ", parts_of(context))
 
     def number(

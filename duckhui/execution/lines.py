@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from duckhui.execution.pieces import put_baskets
 from duckhui.execution.runner import Runner
-from duckhui.execution.scratch import Area, Run, Selection
+from duckhui.execution.scratch import Area, Run, Selection, narrowed
 from duckhui.mining.arrow import to_arrow, to_numpy
 from duckhui.mining.baskets import Sales, find_runs, gather, number_items, numbers_of
 from duckhui.mining.helpers import Array
@@ -18,6 +18,7 @@ from duckhui.mining.hierarchy import NO_PARENTS
 from duckhui.runtime.budget import Budget
 
 _MOST_BUCKETS = 2**16 - 1
+_WIDE_TYPE = b"duckhui.type"
 
 
 def bucket_count(lines: int, runner: Runner) -> int:
@@ -56,8 +57,34 @@ class Shuffle:
         self._on_run(lines)
         buckets = (to_numpy(lines.column("key")) % np.uint64(self._buckets)).astype(np.uint16)
         order = np.argsort(buckets, kind="stable")  # The lines of a basket stay together.
-        lines = lines.drop_columns("key").take(to_arrow(order))
+        lines = _narrowed(lines.drop_columns("key")).take(to_arrow(order))
         self._runs.append(self._area.put(lines.append_column("key", to_arrow(buckets[order]))))
+
+
+def _narrowed(lines: pa.RecordBatch) -> pa.RecordBatch:
+    for place, (field, column) in enumerate(zip(lines.schema, lines.columns, strict=True)):
+        if pa.types.is_signed_integer(field.type) and not column.null_count:
+            own = to_arrow(narrowed(to_numpy(column)))
+            note = {_WIDE_TYPE: str(field.type)}
+            lines = lines.set_column(place, field.with_type(own.type).with_metadata(note), own)
+    return lines
+
+
+def read_bucket(bucket: Selection) -> pa.RecordBatch | None:
+    """Its lines, in the types that they came in."""
+    alike: dict[tuple[pa.DataType, ...], list[pa.RecordBatch]] = {}
+    for lines in bucket.slices():
+        alike.setdefault(tuple(lines.schema.types), []).append(lines)
+    parts = []
+    while alike:
+        lines = one_batch(alike.popitem()[1])
+        parts.append(lines.cast(pa.schema(map(_as_given, lines.schema))))
+    return one_batch(parts) if parts else None
+
+
+def _as_given(field: pa.Field) -> pa.Field:
+    wide = (field.metadata or {}).get(_WIDE_TYPE)
+    return pa.field(field.name, pa.type_for_alias(wide.decode())) if wide else field
 
 
 def one_batch(batches: Sequence[pa.RecordBatch]) -> pa.RecordBatch:
@@ -123,10 +150,9 @@ def gather_buckets(
 def _gather(
     bucket: Selection, area: Area, edges: Array, item_keys: Array, prepare: Prepare, budget: Budget
 ) -> Gathered | None:
-    if not (slices := list(bucket.slices())):
+    if (lines := read_bucket(bucket)) is None:
         return None
-    lines = prepare(one_batch(slices), budget)
-    del slices
+    lines = prepare(lines, budget)
     if not len(lines):  # None of its baskets has a time.
         return None
     runs, items = find_runs(lines.column("basket")), number_items(to_numpy(lines.column("item")))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import pyarrow as pa
 
-from duckhui.execution.scratch import Area, Run, Selection
+from duckhui.execution.scratch import Area, Run, Selection, narrowed
 from duckhui.mining.arrow import lists_to_numpy, to_arrow, to_lists, to_numpy
 from duckhui.mining.baskets import Baskets, Sales
 from duckhui.mining.helpers import Array
@@ -27,7 +27,7 @@ def put_baskets(area: Area, keys: Array, sales: Sales) -> Run:
     columns = {
         "key": to_arrow(keys.astype(np.uint32)),
         "items": to_lists(starts, to_arrow(items)),
-        "units": to_lists(starts, to_arrow(units)),
+        "units": to_lists(starts, to_arrow(narrowed(units))),
         "weights": to_arrow(weights),
     }
     if len(customers):

@@ -80,13 +80,17 @@ class Pipeline:
         search = self._search
         if not self._is_promising[search.required].all():
             return Itemsets.blank(0, 0)
-        if self._sums[self._is_promising, LINES].sum() <= self._runner.capacity:
-            given = search, self._scope, self._baskets, self._is_promising
+        lines = self._sums[self._is_promising, LINES].sum()
+        looks_outside = any(each.needs_postings for each in objectives.in_use(search.constraints))
+        if lines > self._runner.capacity:
+            return self._settled_afterwards() if looks_outside else self._by_trials(search)
+        with self._runner.scratch.area() as area:
+            has_threshold = self._scope["min_utility"][0] > 1 and not looks_outside
+            is_narrowed = has_threshold and lines > self._runner.range_lines and not self._pairs
+            baskets = self.narrowed(area) if is_narrowed else self._baskets
+            given = search, self._scope, baskets, self._is_promising
             (found,) = self._runner.run("mining", [partial(tasks.mine_promising, *given)])
-            return found
-        if any(each.needs_postings for each in objectives.in_use(search.constraints)):
-            return self._settled_afterwards()
-        return self._by_trials(search)
+        return found
 
     def narrowed(self, area: Area) -> Selection:
         """The baskets with only the pairs of items that can reach the threshold."""

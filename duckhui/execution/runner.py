@@ -16,6 +16,7 @@ Task = Callable[[Budget], Value]  # It can be pickled, and running it twice chan
 
 _SECONDS_BETWEEN_LOOKS = 0.05
 LARGEST_PIECE = 4_000_000  # lines. Larger ones are no faster.
+_LONGEST_RANGE = 8_000_000  # lines. Beyond that, dropping pairs first repays its passes.
 _HELD_IN_MEMORY = 16  # parts of memory_limit, of which the runs may take one
 _MOST_HELD = 2**28  # bytes. Beyond that, the system's cache of files does as well.
 
@@ -67,6 +68,10 @@ def on_threads(budget: Budget, temp_directory: str) -> Iterator[Runner]:
     is_over, threads, capacity = threading.Event(), budget.threads, lines_that_fit(budget.memory)
     model = budget.for_part(threads)
     model.is_called_off = is_over.is_set
+    # An empty temp_directory is how DuckDB's users say that they would rather not write.
+    room = (
+        min(budget.memory // _HELD_IN_MEMORY, _MOST_HELD) if temp_directory else budget.memory // 2
+    )
     executor = ThreadPoolExecutor(threads, "duckhui")
     try:
         yield Runner(
@@ -74,9 +79,9 @@ def on_threads(budget: Budget, temp_directory: str) -> Iterator[Runner]:
             threads,
             min(threads, 2),  # One loads its baskets while the other has the cores.
             capacity,
-            capacity // min(threads, 2),
+            min(capacity // min(threads, 2), _LONGEST_RANGE),
             max(min(capacity // threads, LARGEST_PIECE), 1),
-            LocalScratch(temp_directory, min(budget.memory // _HELD_IN_MEMORY, _MOST_HELD)),
+            LocalScratch(temp_directory, room),
             budget,
             partial(model.for_part, threads),
         )

@@ -17,6 +17,7 @@ import pyarrow as pa
 
 from duckhui.errors import LimitError
 from duckhui.mining.arrow import to_numpy
+from duckhui.mining.helpers import Array
 
 Run = Callable[[], pa.RecordBatch]  # It maps its rows, and reads none.
 
@@ -44,12 +45,22 @@ class Selection(NamedTuple):
             # In the keys' own type, or NumPy would convert them all.
             edges = np.minimum([self.first, self.stop], np.iinfo(keys.dtype).max).astype(keys.dtype)
             first, stop = np.searchsorted(keys, edges).tolist()
-            if stop > first:
-                yield rows.slice(first, stop - first)
+            own = rows.slice(first, stop - first)
+            if 4 * len(own) > len(rows):
+                yield own
+            elif len(own):  # A reader holds hundreds, and each map would keep far more in memory.
+                columns = [pa.concat_arrays([column]) for column in own.columns]
+                yield pa.RecordBatch.from_arrays(columns, schema=own.schema)
 
     def shares(self, count: int) -> list["Selection"]:
         count = max(min(count, len(self.runs)), 1)
         return [self._replace(runs=self.runs[share::count]) for share in range(count)]
+
+
+def narrowed(values: Array) -> Array:
+    """In the smallest signed type that holds them. Past the system's cache, bytes are what cost."""
+    extreme = min(int(values.min(initial=0)), -1 - int(values.max(initial=0)))
+    return values.astype(np.min_scalar_type(extreme), copy=False)
 
 
 def write_rows(rows: pa.RecordBatch, file: IO[bytes]) -> None:

@@ -17,8 +17,8 @@ class LookupLimit(NamedTuple):
 
 MEASURING = LookupLimit(
     500_000_000,
-    0,
-    "Counting these itemsets would look up more than 500 million basket lines: "
+    20,
+    "Counting these itemsets would look up too many basket lines: "
     "ask for fewer or shorter ones, such as with top_k or max_length.",
 )
 
@@ -60,9 +60,9 @@ def count(
     ranks = keep(stage("item_ranks"))
     anchors = keep(stage("anchors", ranks, sets=sets))
     wanted = keep(stage("wanted", anchors, asked=asked))
-    most = sql(limit.lookups)
-    if limit.more_per_line:
-        most = sql(most, f" + {limit.more_per_line} * (SELECT count(*) FROM ", basket_items, ")")
+    most = sql(
+        f"{limit.lookups} + {limit.more_per_line} * (SELECT count(*) FROM ", basket_items, ")"
+    )
     pairs = stage("anchor_pairs", wanted, least_size=3, lows=basket_items, more="")
     message = limit_error(limit.message)
     affordable = keep(stage("affordable", wanted, pairs, most_lookups=most, message=message))

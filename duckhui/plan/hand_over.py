@@ -4,17 +4,16 @@ from dataclasses import replace
 
 from duckhui.plan.context import PlanContext
 from duckhui.plan.items import Items
-from duckhui.plan.steps import Part, Sql, Step, load, sql
+from duckhui.plan.steps import Sql, Step, load, sql
 from duckhui.runtime.budget import lines_that_fit
 
-# A list is copied several times on its way. Past this, the spill is as fast and takes half the memory.
-LONGEST_LIST = 5_000_000
+# A list is copied several times on its way. The spill is slower, but takes half the memory for a line.
+LONGEST_LIST = 10_000_000
 _TEXT_BYTES_PER_LINE = 80  # of a basket's key, which take as much room as a whole line
 
 
 def _spill(context: PlanContext, line_count: str, weight: str) -> Sql:
-    longest = LONGEST_LIST * (2 if context.request.levels else 1)  # There, the spill pays later.
-    most = min(lines_that_fit(context.binder.settings.memory_bytes), longest)
+    most = min(lines_that_fit(context.binder.settings.memory_bytes), LONGEST_LIST)
     return context.load("hand_over.spill", line_count=line_count, weight=weight, most_lines=most)
 
 
@@ -35,20 +34,15 @@ def keyed_lines(lines: Step, basket: str, item: str, sums: str) -> Step:
 
 def numbered_lines(context: PlanContext, items: Items | Step, buyers: Step | None = None) -> Step:
     """Of numbered baskets, with numbered `items` or else with the source's own."""
-    line_count: Part = sql("(SELECT source_lines FROM ", context.scale, ")")
-    lines, fields = (
-        sql(items) if isinstance(items, Step) else sql(),
-        "basket: basket_id, item: item",
-    )
     if isinstance(items, Items):
         line_count = sql("(SELECT sum(line_count)::BIGINT FROM ", items.items, ")")
-        lines, fields = sql(items.numbered_lines), "basket: basket_id, item: item_id"
-    fields += ", units: units"
+        lines, item = sql(items.numbered_lines), "item_id"
+    else:
+        line_count = sql("(SELECT source_lines FROM ", context.scale, ")")
+        lines, item = sql(items), "item"
+    fields = f"basket: basket_id, item: {item}, units: units" + ", buyer: buyer" * bool(buyers)
     if buyers:
-        lines, fields = (
-            sql(lines, " JOIN ", buyers, " USING (basket_id)"),
-            f"{fields}, buyer: buyer",
-        )
+        lines = sql(lines, " JOIN ", buyers, " USING (basket_id)")
     spill = _spill(context, "line_count", "line_count")
     opened = context.step("hand_over.opened", spill=spill, line_count=line_count)
     has_many_scopes = context.groups or context.request.slide
