@@ -1,4 +1,6 @@
 import os
+import signal
+from functools import partial
 from pathlib import Path
 
 # Kernels check no index unless told to, and must be told before Numba is imported.
@@ -64,3 +66,11 @@ def tasks(monkeypatch):
 
     monkeypatch.setattr(Search, "run", noted)
     return ran
+
+
+@pytest.fixture
+def ctrl_c():
+    """A process that a script starts in the background ignores it."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield partial(os.kill, os.getpid(), signal.SIGINT)
+    signal.signal(signal.SIGINT, before)

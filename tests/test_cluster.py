@@ -159,13 +159,13 @@ def test_errors_are_those_of_a_local_run(client, files, scratch):
 
 
 @pytest.mark.parametrize("end", ["timeout", "Ctrl-C"])
-def test_the_workers_stop_with_the_call(con, client, tmp_path, scratch, end):
+def test_the_workers_stop_with_the_call(con, client, tmp_path, scratch, ctrl_c, end):
     path = tmp_path / "hard.parquet"
     lines = "SELECT i // 400 AS basket, i % 400 AS item, 1 AS utility FROM range(160_000) t(i)"
     con.execute(f"COPY ({lines} WHERE hash(i) % 2 = 0) TO '{path}'")
     options = {"top_k": 1, "min_lift": 1e99, "cluster": client, "scratch": scratch}
     if end == "Ctrl-C":
-        threading.Timer(3, os.kill, [os.getpid(), signal.SIGINT]).start()
+        threading.Timer(3, ctrl_c).start()
     with pytest.raises(duckhui.LimitError if end == "timeout" else KeyboardInterrupt):
         duckhui.mine(path, timeout=3 if end == "timeout" else None, **options)
     deadline = time.time() + 60

@@ -170,13 +170,13 @@ def test_a_full_disk(con, monkeypatch, files, writes):
     assert all(file.closed for file in files)
 
 
-def test_ctrl_c_while_the_lines_come_in(con, monkeypatch, files, compiled):
+def test_ctrl_c_while_the_lines_come_in(con, monkeypatch, files, compiled, ctrl_c):
     write, handler, once = scratch.write_rows, signal.getsignal(signal.SIGINT), threading.Lock()
 
     def interrupted(rows, file):
         write(rows, file)
         if once.acquire(blocking=False):
-            os.kill(os.getpid(), signal.SIGINT)
+            ctrl_c()
 
     monkeypatch.setattr(scratch, "write_rows", interrupted)
     limit_lines(monkeypatch, con, 20_000)
