@@ -59,10 +59,11 @@ def required_numbers(
     tests += [
         f"depth = {d} AND {_text('name', keys[d], collations)} = given" for d in range(1, len(keys))
     ]
+    no_labels = sql("(SELECT item, NULL::VARCHAR AS label FROM ", nodes, " WHERE false)")
     named = step(
         "hierarchy.named_nodes",
         nodes=nodes,
-        catalogue=naming.catalogue if request.label else "(SELECT NULL AS item, NULL AS label)",
+        catalogue=naming.catalogue if request.label else no_labels,
         names=_texts(names),
         values="[]" if naming.has_many_types else _lenient(naming).values("containing", names),
         is_named=" OR ".join(tests),
