@@ -73,6 +73,8 @@ def files(con, tmp_path):
         },
         {"min_utility": 200, "kind": "closed", "group_by": "shop", "basket": ["basket", "shop"]},
         {"min_support": 0.05, "kind": "maximal", "item": "item::HUGEINT"},
+        {"top_k": 3, "basket": "md5(basket::VARCHAR)::UUID", "utility": "utility::DECIMAL(38, 9)"},
+        {"top_k": 3, "group_by": "shop::HUGEINT", "item": "if(item = 1, 'nan'::DOUBLE, item)"},
         {"top_k": 3, "excluding": [*range(14)]},
         {"top_k": 4, "group_by": "shop", **DAYS},
         {"min_share": 0.1, **DAYS, "ts": "day::TIMESTAMPTZ"},
@@ -88,7 +90,7 @@ def test_the_local_rows(con, client, files, scratch, monkeypatch, options):
     remote = function(files, con=con, cluster=client, scratch=scratch, **options)
     assert (remote.columns, remote.types) == (local.columns, local.types)
     in_order = list if "top_k" in options else sorted
-    assert in_order(remote.fetchall()) == in_order(local.fetchall())
+    assert repr(in_order(remote.fetchall())) == repr(in_order(local.fetchall()))  # NaN too
     assert len(local) or "excluding" in options
 
 

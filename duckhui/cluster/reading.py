@@ -58,7 +58,8 @@ class Reader(NamedTuple):
     def connected(self, budget: Budget | None = None) -> Iterator[DuckDBPyConnection]:
         """With a budget, on a worker."""
         config: dict[str, str | bool | int | float | list[str]] = {
-            "arrow_lossless_conversion": True
+            "arrow_lossless_conversion": True,
+            "disabled_optimizers": "join_filter_pushdown",  # Arrow cannot compare every type.
         }
         if budget:
             spill = os.path.join(self.folder, uuid.uuid4().hex)
