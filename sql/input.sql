@@ -11,8 +11,11 @@ CASE WHEN hash($row) % 256 > 0 THEN true WHEN $now - (FROM $started) > $timeout 
 FROM ($query) WHERE $conditions
 
 -- name: split_items
--- The items that a text joins, without the spaces around them.
-list_filter(list_transform(string_split($text::VARCHAR, $separator), lambda _hui_cell: $tidy), lambda _hui_cell: _hui_cell IS NOT NULL)
+-- The items that a text joins, without the spaces around them. pandas and JSON write a list as ['a', 'b'].
+list_filter(list_transform(coalesce(
+    CASE WHEN $separator = ',' AND regexp_full_match($text::VARCHAR, '\[([''"].*[''"])?\]') THEN TRY_CAST($text::VARCHAR AS VARCHAR[]) END,
+    string_split($text::VARCHAR, $separator)
+), lambda _hui_cell: $tidy), lambda _hui_cell: _hui_cell IS NOT NULL)
 
 -- name: label_uses
 -- How often each item has each label.

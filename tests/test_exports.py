@@ -2,6 +2,7 @@
 # ruff: noqa: F811
 
 import json
+import re
 import shlex
 from pathlib import Path
 
@@ -38,12 +39,14 @@ def chosen(header, *rows, **given):
         ("Row ID,Order ID,Product Name,Profit,Sales (EUR),Quantity",
          "--basket 'Order ID' --item 'Product Name' --utility 'Sales (EUR)'"),
         ("Receipt #,Store,Item,Qty,Unit price",
-         """--basket 'Receipt #' --basket Store --utility 'Qty * "Unit price"'"""),
+         """--basket 'Receipt #' --basket Store --item Item --utility 'Qty * "Unit price"'"""),
         ("id,Goods,Customer ID,Year", "--basket id --item Goods --utility 1 --measure support"),
         ("Name,Total,Lineitem quantity,Lineitem name,Lineitem price,Lineitem sku,Receipt Number",
          """--basket Name --item 'Lineitem name' --utility '"Lineitem quantity" * "Lineitem price"'"""),
         ("Item,Qty,Price Point Name,Gross Sales,Net Sales,Transaction ID",
-         "--basket 'Transaction ID' --utility 'Net Sales'"),
+         "--basket 'Transaction ID' --item Item --utility 'Net Sales'"),
+        ("order-id,order-item-id,sku,quantity-purchased,item-price",
+         "--basket order-id --item sku --utility item-price"),
         ("Item Name,Quantity,Price,Item Total,Transaction ID,Listing ID,Order ID",
          "--basket 'Order ID' --item 'Listing ID' --label 'Item Name' --utility 'Item Total'"),
     ],
@@ -80,6 +83,38 @@ def test_the_first_values_count_too():
     timed = "basket,item,utility,Date,Time", "1,a,1,2024-01-31,9:30"
     assert chosen(*timed, slide="1 day") == "--ts 'Date + Time'"
     assert chosen(*timed, slide="100") == chosen(*timed, slide="1 day", ts="Date") == ""
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Order,Item No,Description 1,1,Tea 1,2,Bun 2,1,Jam", "'Item No' or --item Description"),
+        ("Order,Item,Description 1,1,Tea 1,2,Bun 2,1,Jam", "--item Item or --item Description"),
+        ("Order,Item ID,Product 1,7,Tea 2,8,Tea", "--label Product or --item Product"),
+        ("Order,Product,Menge,Price 1,Tea,10,4.5", r"Price or --utility 'Menge \* Price'"),
+        ("Order,Product,Price,Summe 1,Tea,4.5,13.5", "--utility Price or --utility Summe"),
+        ("Order,Product,Total 1,Tea,9 1,Bun,9 2,Tea,7 2,Jam,7", "--utility Total or --utility 1"),
+        ("Store,Order,Product A,1,Tea B,1,Jam", "Order or --basket Order --basket Store"),
+        ("Date,Bill,Product 1.5.24,1,Tea 2.5.24,1,Jam", "Bill or --basket Bill --basket Date"),
+        ("Date,Bill,Product 1.5.24T9:00,1,Tea 2.5.24T9:00,1,Jam", "--basket Date::DATE"),
+    ],
+)
+def test_values_that_belie_a_name_are_a_doubt(text, message):
+    with pytest.raises(duckhui.OptionError, match=message):
+        chosen(*re.split(r" (?=\d|[AB],)", text))
+
+
+@pytest.mark.parametrize(
+    ("text", "utility"),
+    [
+        ("Order,Product,Qty,Price,Total Price 1,Tea,1,4,10 1,Bun,2,3,10 2,Tea,1,4,7 2,Bun,1,3,7", "'Qty * Price'"),
+        ("Order,Product,Qty,Price,Sale 1,Tea,1,4,0 1,Bun,2,3,1", "'Qty * Price'"),
+        ("Order,Product,Price,Freight 1,Tea,4,0.5 1,Bun,3,0.7", "Price"),
+        ("Order,Product,Sales,Date 1,Tea,4,1.5.24T9:00 1,Bun,3,1.5.24T9:01", "Sales"),
+    ],
+)  # fmt: skip
+def test_amounts_that_are_not_a_lines_are_passed_over(text, utility):
+    assert chosen(*re.split(r" (?=\d)", text)).endswith(f"--utility {utility}")
 
 
 @pytest.mark.slow
@@ -131,6 +166,7 @@ def read(tmp_path, text, layout, **options):
     [
         ("baskets", ',,,\ntea , "jam, red",\n\ntea\n'),
         ("baskets", "Item 1;Item 2;Item 3\r\ntea;jam, red;\r\ntea;;\r\n"),
+        ("baskets", '0,1\ntea,"jam, red"\ntea,NaN\n'),
         ("wide", 'tea,"jam, red",bun\nTRUE,yes,FALSE\n1,0.0,\n'),
     ],
 )
@@ -148,6 +184,8 @@ def test_numbers_in_layouts(tmp_path):
 
 def test_names_that_might_be_no_items(tmp_path):
     assert read(tmp_path, "Date,Car key\n45306,0\n45307,1\n", "wide") == [(2, "Car key", 1, 45307)]
+    assert read(tmp_path, "Medjool date,tea\n0,0\n3,0\n", "wide") == [(2, "Medjool date", 3)]
+    assert len(read(tmp_path, "0 1 2\n3 4\n", "baskets")) == 5
     assert read(tmp_path, "May\n\ntea,jam\n", "baskets", header_row=1)[0] == (1, "tea", 1)
 
 
@@ -179,6 +217,11 @@ def test_layouts_in_a_workbook(tmp_path):
         ("baskets", "# Shop, May\n# Ann\ntea,jam\n", "may be a title.*--header-row 2"),
         ("wide", "Order,tea\n1,2\nTotal,2\n", "holds totals"),
         ("wide", "tea,jam\n" + "1,1\n" * 4 + "4,4\n", "holds totals"),
+        ("wide", "tea,jam,Total Amount\n2,0,5\n0,3,7\n", "'Total Amount' may be no item"),
+        ("wide", "tea,jam,Age\n1,0,34\n0,1,51\n", "'Age' may be no item"),
+        ("baskets", "a,b,c\n" + "TRUE,FALSE,TRUE\n" * 3, "use the layout wide"),
+        ("baskets", "Order,Item\n" + "1,tea\n" * 30, "a table with the header Order, Item"),
+        ("baskets", "1,tea\n2,tea,jam\n3,bun\n4,tea\n", "numbers the baskets"),
         ("wide", "a,b\ntea,jam\n", "No column holds"),
         ("long", "a,b\n", "layout must be"),
     ],

@@ -30,6 +30,8 @@ def earned(relation):
     [
         ({"items": "listed"}, COUNTED),
         ({"items": "joined", "separator": ","}, COUNTED),
+        ({"items": "to_json(listed)", "separator": ","}, COUNTED),
+        ({"items": "replace(to_json(listed), chr(34), chr(39))", "separator": ","}, COUNTED),
         ({"items": "listed", "basket": ["no #", "lower(store)"]}, COUNTED),
         ({"items": "listed", "utility": "unnest(amounts)"}, {"a": 25, "b": 6, "ab": 15}),
         ({"items": "listed", "utility": 0.5}, {"a": 1.5, "b": 1, "ab": 2}),

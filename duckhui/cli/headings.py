@@ -8,7 +8,7 @@ _GOODS = "(product|item|article|goods|lineitem)"
 _SALE = "(order|invoice|transaction|trans|txn|receipt|basket|cart|ticket|bill|check|purchase)"
 
 BASKET = f"{_SALE}{_ID}?|(sale|salesorder){_ID}|tid"
-STORE = f"(store|shop|branch|outlet|till|register)({_ID}|name)?"
+STORE = f"(store|shop|branch|outlet|location|site|till|register)({_ID}|name)?"
 ITEM_ID = f"({_GOODS}|stock|sku){_ID}|sku|upc|ean|gtin|plu|barcode"
 ITEM = f"{_GOODS}s?"
 ITEM_NAME = f"{_GOODS}(name|title|description|desc)|description"
@@ -16,7 +16,9 @@ REVENUE = (
     "(net|gross|total)?(sales?|revenue)(amount|value)?|turnover|"
     "(line|item|lineitem)(total|amount|revenue)|(total|extended)price"
 )
-QUANTITY = "(order|line|lineitem|item)?(quantity|qty)(ordered|sold)?|units(sold)?"
+QUANTITY = (
+    "(order|line|lineitem|item)?(quantity|qty)(ordered|sold|purchased)?|(units|pieces|pcs)(sold)?"
+)
 PRICE = "(unit|item|product|lineitem|selling|sales?)?price(each|perunit)?"
 VAGUE_AMOUNT = "(net|total)?(amount|amt)|total|value"
 PROFIT = "(net|gross)?profit"
@@ -36,7 +38,14 @@ EXPORTS: dict[tuple[str, ...], dict[str, Any]] = {
     # Square
     ("Transaction ID", "Item", "Price Point Name", "Net Sales"): {
         "basket": "Transaction ID",
+        "item": "Item",
         "utility": "Net Sales",
+    },
+    # Amazon's two order reports, whose price is that of the whole line.
+    ("order-id", "sku", "quantity-purchased", "item-price"): {"utility": "item-price"},
+    ("amazon-order-id", "sku", "quantity", "item-price"): {
+        "basket": "amazon-order-id",
+        "utility": "item-price",
     },
     # Etsy, where a transaction is one line.
     ("Order ID", "Transaction ID", "Listing ID", "Item Name", "Item Total"): {

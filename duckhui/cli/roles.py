@@ -2,7 +2,8 @@
 
 import re
 import sys
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -22,6 +23,7 @@ Flags = dict[str, Any]
 _SAMPLE_ROWS = 1000
 _MOST_COLUMNS_SHOWN = 40
 _NUMBER = re.compile(r"[^\w]*\d[\d.,' \xa0]*[^\w]*")
+_TIME_OF_DAY = re.compile(r"[ T]?\d+:\d.*")
 
 
 def needs_time(options: Mapping[str, Any]) -> bool:
@@ -75,6 +77,8 @@ def _in_order(chosen: Flags) -> Flags:
 def _is_open(role: str, options: Mapping[str, Any], columns: list[str]) -> bool:
     if role in options or (role in ("basket", "item") and "items" in options):
         return False
+    if role == "item" and _is_open("basket", options, columns):  # An export's Item may be anything.
+        return True
     return needs_time(options) if role == "ts" else not find_column(role, columns)
 
 
@@ -91,6 +95,17 @@ def _doubt(role: str, readings: list[Flags], columns: list[str]) -> str:
 
 def _term(name: str) -> str:
     return name if re.fullmatch(r"[A-Za-z_]+", name) else identifier(name)
+
+
+def _splits(keys: Sequence[Hashable], values: Sequence[Hashable]) -> bool:
+    """Do more than a few keys go with several values?"""
+    return len(set(zip(keys, values, strict=True))) > 1.05 * len(set(keys))
+
+
+def _number(text: str) -> float:
+    """Only for comparing columns, so either mark may stand before the decimals."""
+    whole, decimals = re.findall(r"^(.*?)(?:[.,](\d*))?\D*$", text, re.S)[0]
+    return float(f"0{re.sub('[^0-9]', '', whole)}.{decimals}")
 
 
 class _Header:
@@ -111,12 +126,19 @@ class _Header:
         names = self._filled(headings.BASKET) or [
             name for name in self._filled("id") if len(set(own := self._values(name))) < len(own)
         ]
-        # Each till numbers its own receipts.
+        return [{"basket": key} for name in names for key in self._basket_keys(name)]
+
+    def _basket_keys(self, name: str) -> list[str | list[str]]:
+        """Each till numbers its own receipts, and some start again each day."""
         stores = self._whole(headings.STORE)
-        return [
-            {"basket": [name, *stores] if stores and "order" not in name.casefold() else name}
-            for name in names
-        ]
+        key = [name] if "order" in name.casefold() else [name, *stores]
+        own = self._keys(key)
+        more = [store for store in stores if _splits(own, self._values(store))]
+        for day in self._whole(f"{headings.DAY}|{headings.MOMENT}")[:1]:
+            values = self._values(day)
+            if _splits(own, [_TIME_OF_DAY.sub("", value or "") for value in values]):
+                more.append(f"{_term(day)}::DATE" if ":" in (values[0] or "") else day)
+        return [key if len(key) > 1 else name] + [key + more] * bool(more)
 
     def items(self, options: Flags) -> list[Flags]:
         bare, names = self._filled(headings.ITEM), self._filled(headings.ITEM_NAME)
@@ -125,7 +147,18 @@ class _Header:
             return [{"items": name} for name in lists]
         items = self._whole(headings.ITEM_ID) or bare or names or self._filled(headings.ITEM_ID)
         labels = [*names, *bare, *self._filled("name|title")]
-        return [{"item": item, **self._label(item, labels)} for item in items]
+        readings = [{"item": item, **self._label(item, labels)} for item in items]
+        rivals = [name for name in [*names, *bare] if name not in items]
+        if rivals and any(self._may_number_lines(each, rivals) for each in readings):
+            readings.append({"item": rivals[0]})
+        return readings
+
+    def _may_number_lines(self, reading: Flags, names: list[str]) -> bool:
+        """A line's place in its order goes with any name, and a line's own id never repeats."""
+        if reading.get("label") not in names:
+            return True
+        ids, labels = (len(set(self._values(reading[role]))) for role in ("item", "label"))
+        return ids == len(self._lines) >= 2 * labels
 
     def _label(self, item: str, labels: list[str]) -> Flags:
         """The first of these that hardly ever gives an item two names."""
@@ -151,20 +184,22 @@ class _Header:
         if "items" in options:  # A row's amount is not that of each of its items.
             return [{}]
         quantities, prices = self._filled(headings.QUANTITY), self._filled(headings.PRICE)
-        vague = self._filled(headings.VAGUE_AMOUNT)
+        revenues, vague = (
+            [name for name in self._filled(pattern) if self._may_be_of_lines(name, options)]
+            for pattern in (headings.REVENUE, headings.VAGUE_AMOUNT)
+        )
         products = [
             f"{_term(each)} * {_term(price)}" for each in quantities or vague for price in prices
         ]
         if not quantities:  # An amount may be money, or a number of pieces.
             products = vague + products
-        others = self._other_numbers(options, quantities)
-        found = (
-            self._filled(headings.REVENUE)
-            or products
-            or vague
-            or prices
-            or self._filled(headings.PROFIT)
-        )
+        others = self._other_numbers(options, quantities + prices)
+        found = revenues or products or vague
+        if (
+            not found and prices
+        ):  # Beside a unit price, a number may be a quantity or a line's total.
+            found = [*prices, *(each for name in others for each in self._beside(prices[0], name))]
+        found = found or self._filled(headings.PROFIT)
         if not found and others:
             found = [
                 *others,
@@ -173,6 +208,30 @@ class _Header:
                 "1",
             ]
         return [{"utility": text} for text in found or quantities] or [{}]
+
+    def _may_be_of_lines(self, name: str, options: Flags) -> bool:
+        """Not a flag, nor the total of an order that each of its lines repeats."""
+        values, basket = self._values(name), options.get("basket", "basket")
+        key = [basket] if isinstance(basket, str) else basket
+        columns = [found for each in key if (found := find_column(each, self.columns))]
+        amounts = defaultdict(list)
+        for own, value in zip(self._keys(columns), values, strict=True):
+            amounts[own].append(value)
+        longer = [own for own in amounts.values() if len(own) > 1]
+        is_repeated = all(len(set(filter(None, own))) <= 1 for own in longer)
+        is_of_orders = is_repeated and len({own[0] for own in longer}) > 1
+        return not is_of_orders and set(values) != {"0", "1"}
+
+    def _beside(self, price: str, other: str) -> list[str]:
+        """The utilities that a column of an unknown name allows."""
+        pairs = [
+            (_number(one), _number(another))
+            for one, another in zip(self._values(price), self._values(other), strict=True)
+            if one and another
+        ]
+        is_count = all(own.is_integer() and own for _, own in pairs)
+        is_total = 2 * sum(abs(own) >= abs(each) for each, own in pairs) > len(pairs)
+        return [f"{_term(other)} * {_term(price)}"] * is_count + [other] * is_total
 
     def _other_numbers(self, options: Flags, taken: list[str]) -> list[str]:
         """The columns that may hold amounts under a name that is not known here."""
@@ -201,6 +260,10 @@ class _Header:
     def _whole(self, pattern: str) -> list[str]:
         """Those that no line leaves blank."""
         return [name for name in self._filled(pattern) if all(self._values(name))]
+
+    def _keys(self, names: list[str]) -> list[Hashable]:
+        places = [self.columns.index(name) for name in names]
+        return [tuple(line[place] for place in places) for line in self._lines]
 
     def _values(self, name: str) -> list[str | None]:
         place = self.columns.index(name)

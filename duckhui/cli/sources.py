@@ -65,6 +65,8 @@ def opened_sales(
                 )
                 if files.columns[:3] == ["basket", "item", "utility"] and "label" in files.columns:
                     options.setdefault("label", "label")  # SPMF's item names
+                if reading.options.layout == "wide":
+                    _say_what_is_no_item(files.columns)
                 options |= roles.from_header(files.head, function, options)
                 request = make_request(function, {"source": file, **options})
                 lines = lines_for(files, request, con)
@@ -75,6 +77,11 @@ def opened_sales(
         yield con, sales
         for note in unknown_names(request, relation):
             print(visible(note), file=sys.stderr)
+
+
+def _say_what_is_no_item(columns: list[str]) -> None:
+    if others := [name for name in columns if name not in ("basket", "item", "utility")]:
+        print(visible(f"These columns are no items: {', '.join(others)}"), file=sys.stderr)
 
 
 @contextlib.contextmanager

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -14,6 +14,9 @@ from duckhui.files.delimited import start_of
 from duckhui.files.options import ReadOptions, how_to_set
 
 _HEADING = re.compile(r"(?i)(item|product|column)[ _]*\d+")
+_EMPTY = ("", "NaN")  # pandas pads short rows.
+_FLAGS = {"0", "1", "true", "false", "yes", "no"}
+_SAMPLE_ROWS = 200
 _DELIMITERS = ",;\t|"
 
 
@@ -40,12 +43,15 @@ def read_baskets(path: Path, options: ReadOptions) -> pa.Table:
 
 def as_lists(rows: Iterable[Iterable[str | None]]) -> pa.Table:
     """One column `items`, without empty cells, empty rows or a header."""
-    cells = ([cell for cell in row if cell and not cell.isspace()] for row in rows)
+    cells = ([cell for cell in row if cell and cell.strip() not in _EMPTY] for row in rows)
     baskets, parts = filter(None, cells), []
     while part := list(islice(baskets, 50_000)):
         parts.append(pa.array(part, pa.list_(pa.string())))
     items = pa.chunked_array(parts, pa.list_(pa.string()))
-    return pa.table({"items": items[1:] if parts and _is_header(items[0].as_py()) else items})
+    if parts and _is_header(*items[:2].to_pylist()):
+        items = items[1:]
+    _check_layout(items[:_SAMPLE_ROWS].to_pylist())
+    return pa.table({"items": items})
 
 
 def as_lines(baskets: pa.Table) -> pa.Table:
@@ -54,8 +60,33 @@ def as_lines(baskets: pa.Table) -> pa.Table:
     return pa.table({"basket": numbers, "item": pc.list_flatten(items)})
 
 
-def _is_header(first: list[str]) -> bool:
-    """Item 1, Item 2, Item 3 and so on."""
+def _check_layout(rows: list[list[str]]) -> None:
+    """Any file can be read as baskets, so refuse those that plainly are none."""
+    if len(rows) < 4:
+        return
+    first, *others = rows
+    if all(sum(cell.strip().lower() in _FLAGS for cell in row) > 2 for row in others):
+        raise DataError("The cells say yes or no, so each column is an item: use the layout wide.")
+    if len(rows) > 20 and len(first) > 1 and {len(row) for row in others} == {len(first)}:
+        has_numbers = any(all(map(_has_digit, column)) for column in zip(*others, strict=True))
+        if has_numbers and not any(map(_has_digit, first)):
+            raise DataError(
+                f"The file is a table with the header {', '.join(first)[:80]}: leave the layout out."
+            )
+    ids, rest = [row[0] for row in others], [cell for row in others for cell in row[1:]]
+    are_ids = len(set(ids)) == len(ids) and all(cell.strip().isdecimal() for cell in ids)
+    if are_ids and rest and not any(cell.strip().isdecimal() for cell in rest):
+        raise DataError("The first column numbers the baskets: remove it to use this layout.")
+
+
+def _has_digit(cell: str) -> bool:
+    return any(map(str.isdecimal, cell))
+
+
+def _is_header(first: list[str], second: Sequence[str] = ()) -> bool:
+    """Item 1, Item 2, Item 3 and so on, or as pandas numbers its columns."""
+    if len(first) > 1 and first == [str(place) for place in range(len(first))]:
+        return not all(cell.strip().isdecimal() for cell in second)
     others = [cell for cell in first if not _HEADING.fullmatch(cell.strip())]
     numbers = [int(re.sub(r"\D", "", cell)) for cell in first if cell not in others]
     if len(numbers) < 3 or numbers not in ([*range(len(numbers))], [*range(1, len(numbers) + 1)]):

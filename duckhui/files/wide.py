@@ -16,6 +16,7 @@ _NUMBER = r"^[-+(\s]*\pS?\s*[-+]?[.,]?\d[\d.,'\pZ]*(e[-+]?\d+)?\s*\pS?[-)]?$"
 _ZERO = r"^[^1-9]*(e[-+]?\d+)?$"
 _TIME = re.compile(r"(?i)(.*[ _])?(date|time|timestamp|year|month|week)")
 _TOTALS = ("total", "totals", "sum", "grand total")
+_OF_TOTALS = re.compile(r"(?i)(.*[ _]|sub)?totals?([ _].*)?")
 _TO_KEEP = "name it in a flag such as --basket (in Python, duckhui.read(path, text=...))"
 
 
@@ -41,8 +42,9 @@ def as_lines(table: pa.Table, named: Collection[str]) -> pa.Table:
     lines = pa.concat_tables(parts).sort_by("basket")
     if _ends_in_totals(table, lines):
         raise DataError("The last row holds totals, and would count as a basket: remove it.")
+    _check_alike(parts, table.num_rows)
     columns = {"basket": pc.add(lines["basket"], 1), "item": lines["item"]}
-    if not pc.all(pc.equal(lines["utility"], "1"), min_count=0).as_py():
+    if _has_amounts(lines):
         columns["utility"] = lines["utility"]
     for name, column in kept.items():
         if name.casefold() in ("item", "utility"):
@@ -54,9 +56,28 @@ def as_lines(table: pa.Table, named: Collection[str]) -> pa.Table:
 def _names_no_item(name: str, place: int, column: pa.ChunkedArray) -> bool:
     if not header.is_id(name) and not _TIME.fullmatch(name):
         return header.is_unnamed(name, place)
-    # A Car key that is bought or not is an item after all.
-    values = {str(value).lower() for value in pc.unique(column)[:4].to_pylist()}
-    return values not in ({"0", "1"}, {"true", "false"})
+    # A Car key or a Medjool date that is bought or not is an item after all.
+    values = {str(value).lower() for value in pc.unique(column)[:102].to_pylist()}
+    if values in ({"0", "1"}, {"true", "false"}):
+        return False
+    is_small = all(re.fullmatch(r"\d\d?", value) for value in values)
+    return not is_small or 4 * pc.sum(
+        pc.equal(column.cast(pa.string()), "0"), min_count=0
+    ).as_py() <= len(column)
+
+
+def _has_amounts(lines: pa.Table) -> bool:
+    return not pc.all(pc.equal(lines["utility"], "1"), min_count=0).as_py()
+
+
+def _check_alike(items: list[pa.Table], rows: int) -> None:
+    """Among columns of yes or no, one with a number in every row is an age, a store or a sum."""
+    with_gaps = [lines for lines in items if len(lines) < rows]
+    are_flags = len(with_gaps) > 1 and not any(map(_has_amounts, with_gaps))
+    for lines in items:
+        name = lines["item"][0].as_py() if len(lines) else ""
+        if (are_flags or _OF_TOTALS.fullmatch(name)) and _has_amounts(lines) and len(lines) == rows:
+            raise DataError(f"Column {name!r} may be no item: remove it, or {_TO_KEEP}.")
 
 
 def _ends_in_totals(table: pa.Table, lines: pa.Table) -> bool:
