@@ -8,6 +8,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from decimal import Decimal
 from html import unescape
 from pathlib import Path
@@ -354,3 +355,16 @@ def test_mine_points_to_bundles(run, baskets, hint):
     write_baskets(baskets * 2)
     notes = run("mine", "baskets.csv").err.splitlines()[1:]
     assert [hint in note and "duckhui bundles" in note for note in notes] == [True] * bool(hint)
+
+
+@pytest.mark.slow
+def test_a_terminated_command_leaves_no_copy_of_the_sales(tmp_path):
+    (folder := tmp_path / "temporary").mkdir()
+    lines = "SELECT n // 60 AS basket, hash(n) % 90 AS item, 1 AS utility FROM range(60_000) t(n)"
+    duckdb.sql(f"COPY ({lines}) TO '{tmp_path}/sales.csv'")
+    command = [sys.executable, "-m", "duckhui", "mine", "sales.csv", "--top-k", "9"]
+    with subprocess.Popen(command, cwd=tmp_path, env=os.environ | {"TMPDIR": str(folder)}) as child:
+        while not list(folder.glob("*/*")) and child.poll() is None:
+            time.sleep(0.01)
+        child.terminate()
+    assert (child.returncode, os.listdir(folder)) == (130, [])

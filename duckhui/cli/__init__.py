@@ -1,6 +1,7 @@
 """The command line. Everything slow is imported inside a command, so that --help is quick."""
 
 import os
+import signal
 import sys
 
 import typer
@@ -9,11 +10,15 @@ from duckhui.cli.commands import app
 from duckhui.cli.flags import in_flag_terms
 from duckhui.errors import Error
 from duckhui.report.tables import visible
+from duckhui.runtime import interrupts
 
 
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+    interrupts.also_on(
+        signal.SIGTERM
+    )  # A scheduler's stop then leaves no copy of the sales behind.
     try:
         status = app(prog_name="duckhui", standalone_mode=False)
         sys.stdout.flush()

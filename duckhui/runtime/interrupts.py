@@ -65,6 +65,12 @@ def listen() -> None:
         signal.signal(_WAKE, _update_handler)
 
 
+def also_on(number: int) -> None:
+    """For a program that is ours: this signal does what Ctrl-C does."""
+    if _is_main():
+        signal.signal(number, _Relay(signal.default_int_handler))
+
+
 def count() -> int:
     return _count
 
