@@ -1,5 +1,6 @@
 """Gathering what a report shows, from a result and the sales behind it."""
 
+import calendar
 import contextlib
 from collections import defaultdict
 from collections.abc import Iterator
@@ -21,6 +22,7 @@ from duckhui.report.tables import Record, records_of
 from duckhui.report.wording import kind_of
 
 _LINES = 8  # in a chart of windows
+_CALENDAR = [*calendar.month_name, *calendar.day_name]
 
 
 class Origin(NamedTuple):
@@ -94,6 +96,9 @@ def _groups(mined: Mined, facts: list[Record], placed: DuckDBPyRelation) -> list
     lines = _lines(mined, ranked) if mined.command == "windows" else {}
     if mined.request.segment and len(facts) <= html.MOST_CHARTS:  # Months read best in order.
         facts = sorted(facts, key=lambda fact: positions[fact["place"]])
+        key = list(mined.request.groups)[-1]
+        if len(mined.groups) == 1 and all(fact[key] in _CALENDAR for fact in facts):
+            facts.sort(key=lambda fact: _CALENDAR.index(fact[key]))
     groups: list[Group] = []
     for fact in facts:
         windows = [Window(**each) for each in fact.get("windows") or ()]
@@ -135,4 +140,6 @@ def _found(mined: Mined, placed: DuckDBPyRelation, why_none: str) -> Found:
     if mined.command == "changes":
         statuses = dict(placed.filter("_hui_leads").aggregate("status, count(*)").fetchall())
     groups = out.count(placed.project("_hui_group").distinct())
-    return Found(out.count(mined.result), groups, sums, statuses, why_none)
+    rows = out.count(mined.result)
+    is_cut = rows == request.top_k and groups == 1 and mined.command != "recommend"
+    return Found(rows, groups, sums, statuses, why_none, is_cut)

@@ -68,6 +68,7 @@ class Found(NamedTuple):
     sums: Record | None  # of utility and its excess or contrast, if no sale is in two rows
     statuses: Mapping[str, int]  # in the lead windows
     why_none: str
+    is_cut: bool  # by top_k, so that there may be more
 
 
 class Content(NamedTuple):

@@ -55,7 +55,10 @@ def facts(content: Content) -> Iterator[tuple[str, str]]:
     if sales.slide:
         yield "Windows", f"{max((len(group.windows) for group in content.groups), default=0):,}"
     else:
-        yield "Found", counted(found.rows, content.kind.row)
+        yield (
+            "Listed" if found.is_cut else "Found",
+            "Top " * found.is_cut + counted(found.rows, content.kind.row),
+        )
 
 
 def findings(content: Content, first: Record | None) -> Iterator[str]:
@@ -80,7 +83,7 @@ def findings(content: Content, first: Record | None) -> Iterator[str]:
             f"The sales fall into {counted(len(groups), 'group')} by {' and '.join(groups[0].keys)}, "
             f"shown from the largest. Each is judged alone, and {found.groups:,} had {noun}s."
         )
-    if first:
+    if first and first.get("status") != "dropped":
         yield _of_first(content, first)
     if found.statuses:
         counts = (

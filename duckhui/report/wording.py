@@ -3,6 +3,7 @@
 In any text, {amount} is what the utility measures and {utility} says how a line's is found.
 """
 
+import re
 from typing import Literal, NamedTuple
 
 
@@ -166,6 +167,9 @@ MEASURES = {
 }
 
 EARNINGS = Amount("earnings", "")
+_QUANTITY = re.compile(
+    r'(?i)"?([a-z]+[ _])?(quantity|qty|units|pieces|pcs)[ _]?(ordered|sold|purchased)?"?'
+)
 
 
 RANKED_BY = {"total": "utility", "average": "average_utility", "support": "support"}
@@ -189,7 +193,8 @@ def kind_of(command: str, kind: str, measure: str) -> Kind:
 def amount_of(utility: str) -> Amount:
     if utility.strip() == "1":
         return Amount("line count", "The number of lines")
-    return EARNINGS._replace(utility=f"The sum of {utility} over the lines")
+    amount = "units" if _QUANTITY.fullmatch(utility.strip()) else EARNINGS.amount
+    return Amount(amount, f"The sum of {utility} over the lines")
 
 
 def worded(text: str, amount: Amount, **more: object) -> str:
