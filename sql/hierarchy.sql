@@ -2,6 +2,16 @@
 -- Each item with its own name and those of its ancestors, nearest first.
 SELECT item, [$texts] AS names, count(*) AS line_count FROM $rows GROUP BY $keys
 
+-- name: in_order
+-- One row that is true, or an error if the levels are plainly listed from the top down: many names divide the few of the level before.
+SELECT CASE WHEN count(*) = 0 THEN true ELSE error(concat(
+    '[HUI-OPTION] levels go from the item up, but ', [$levels][min(depth) + 1], ' divides ', [$levels][min(depth)], ': list it first.')) END
+FROM (
+    SELECT depth FROM (SELECT DISTINCT depth, names[depth] AS low, names[depth + 1] AS high FROM $lineages, range(2, $count) AS level(depth))
+    WHERE low IS NOT NULL AND high IS NOT NULL GROUP BY depth
+    HAVING count(*) = count(DISTINCT high) AND count(DISTINCT low) > 1 AND count(*) >= greatest(2 * count(DISTINCT low), 10)
+)
+
 -- name: places materialized
 -- Each item with itself and each of its ancestors, as nodes that are numbered in order of name. Or an error if it has two parents.
 SELECT *, (dense_rank() OVER (
@@ -17,7 +27,7 @@ WHERE name IS NOT NULL AND (
         SELECT item, concat(min(names[2:])::VARCHAR, ' and ', max(names[2:])::VARCHAR) AS both_places
         FROM $lineages WHERE item IN (SELECT item FROM $lineages GROUP BY item HAVING count(*) > 1) GROUP BY item
     )
-)
+) AND (FROM $in_order)
 
 -- name: nodes materialized
 -- One row for each node. Only those of depth 0 have an item.
@@ -74,4 +84,27 @@ GROUP BY given
         FROM $named_nodes AS low, $named_nodes AS high
         WHERE least(low.item_id, high.item_id) > 0 AND len(high.names) < len(low.names) AND low.names[-len(high.names):] IS NOT DISTINCT FROM high.names
     )
+)
+
+-- name: named_members materialized
+-- The members of itemsets to score, each with the nodes of its name or path. Its level settles a tie.
+SELECT set_id, place, member, item, item_id, path, [name] || above AS names
+FROM (
+    SELECT set_id, place, itemset[place] AS member, $name AS asked, $level::VARCHAR AS asked_level
+    FROM (SELECT *, unnest(generate_series(1, len(itemset))) AS place FROM $given)
+)
+LEFT JOIN (SELECT *, unnest(list_distinct([name, path, '> ' || path])) AS known_as FROM $nodes) ON known_as $collate = asked $collate
+QUALIFY rank() OVER (PARTITION BY set_id, place ORDER BY level IS DISTINCT FROM asked_level ASC) = 1
+
+-- name: members
+-- The same as node numbers, or an error if a name stands for several nodes, or a sale would count twice.
+SELECT set_id, place, member, item, coalesce(item_id, 0)::UINTEGER AS item_id
+FROM $named_members
+WHERE (
+    SELECT CASE WHEN count(*) = 0 THEN true ELSE error(min(concat('[HUI-DATA] An itemset to score has ''', low.member::VARCHAR, if(
+        low.place = high.place,
+        concat(''', which names several nodes: keep the column item_paths, or give a path, such as ''> ', low.path, '''.'),
+        concat(''' and its ancestor ''', high.member::VARCHAR, ''', which share their sales: leave one out.'))))) END
+    FROM $named_members AS low JOIN $named_members AS high USING (set_id)
+    WHERE low.item_id <> high.item_id AND (low.place = high.place OR low.names[-len(high.names):] IS NOT DISTINCT FROM high.names)
 )

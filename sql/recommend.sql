@@ -20,13 +20,23 @@ FROM (
 )
 WHERE @opaque(confidence >= '$min_confidence'::DOUBLE AND adjusted_lift >= '$min_adjusted_lift'::DOUBLE AND p_value <= '$max_p_value'::DOUBLE $gains)
 
+-- name: cart_items
+-- A query for the carts' lines, with item numbers.
+SELECT $groups basket, item_id FROM (SELECT $groups basket, item AS member FROM $cart_lines) JOIN $items ON $member_is_item
+
+-- name: labelled_cart_items
+-- Ends that query. A name that is no item stands for all the items with that label.
+UNION ALL
+SELECT $groups basket, item_id
+FROM (FROM (SELECT $groups basket, item AS member FROM $cart_lines) ANTI JOIN $items ON $member_is_item)
+JOIN $catalogue ON label = member::VARCHAR JOIN $items USING (item)
+
 -- name: carts materialized
 -- Each cart with the scope of its group, and the numbers of those of its items that the source has.
 SELECT *, row_number() OVER () AS cart_id
 FROM (
     SELECT scope, basket, list(item_id) AS items
-    FROM (SELECT $groups basket, item AS member FROM $cart_lines) AS given
-    JOIN $items ON $member_is_item JOIN $scopes AS own ON true $in_own_group
+    FROM ($cart_items) AS given JOIN $scopes AS own ON true $in_own_group
     GROUP BY scope, basket
 )
 

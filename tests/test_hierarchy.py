@@ -279,12 +279,87 @@ def test_rounded_floats_leave_room_for_every_level(con):
         ({"kind": "closed"}, "'closed' cannot go with levels"),
         ({"algorithm": "two_phase"}, "cannot honour levels"),
         ({"levels": ["item"]}, "list only its ancestors"),
+        ({"levels": ["ITEM"]}, "list only its ancestors"),
         ({"levels": ["kind"]}, "levels"),
     ],
 )
 def test_refusals(shared_con, options, message):
     with pytest.raises(duckhui.Error, match=message):
         mined(shared_con, **options)
+
+
+def test_levels_from_the_top_down_are_refused(con):
+    lines = "(SELECT n AS basket, n AS item, 1 AS utility, n // 2 AS low, n // 8 AS high FROM range(24) t(n))"
+    assert len(duckhui.mine(lines, con=con, levels=["low", "high"], top_k=1)) == 1
+    with pytest.raises(duckhui.OptionError, match="low divides high: list it first"):
+        duckhui.mine(lines, con=con, levels=["high", "low"], top_k=1)
+
+
+@pytest.mark.parametrize("lines_held", [None, pytest.param(8, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("seed", range(2))
+def test_scores_on_other_baskets(con, monkeypatch, seed, lines_held):
+    chance = random.Random(seed)
+    ancestors = {i: (chance.choice(["a", "y", None]), chance.choice("aB")) for i in "abcde"}
+    hierarchy = Hierarchy(ancestors)
+    earlier, later = (
+        shop.lines_of(
+            *({i: chance.randint(-3, 9) for i in chance.sample("abcde", 3)} for _ in range(6))
+        )
+        for _ in range(2)
+    )
+    load(con, earlier, ancestors)
+    options = {"top_k": 40, "max_length": 3}
+    con.execute(
+        f"CREATE TABLE best AS {shop.call('hui_mine', 'sales', levels=LEVELS[1:], **options)}"
+    )
+    load(con, later, ancestors)
+    if lines_held:
+        limit_lines(monkeypatch, con, lines_held)
+    scores = duckhui.score("sales", "best", levels=LEVELS[1:], con=con)
+    baskets = hierarchy.baskets(later)
+    assert scores.select(f"{FOUND}, item_utilities, basket_utility").fetchall() == [
+        shown(
+            nodes,
+            naive.utility(baskets, nodes),
+            naive.support(baskets, nodes),
+            [naive.utility(baskets, nodes, [node]) for node in nodes],
+            sum(
+                units
+                for basket, _, units in later
+                if set(nodes) <= set(by_basket(later, hierarchy)[basket])
+            ),
+        )
+        for nodes, *_ in hierarchy.mine(earlier, **options)
+    ]
+
+
+def by_basket(lines, hierarchy):
+    return {
+        basket: [
+            node for own, item, _ in lines if own == basket for node in hierarchy.nodes_of[item]
+        ]
+        for basket, _, _ in lines
+    }
+
+
+def test_scores_by_name(con):
+    shop.load(con, MENU, COLUMNS)
+
+    def scored(itemsets, levels=LEVELS[1:]):
+        return duckhui.score("sales", itemsets, levels=levels, con=con)["utility"].fetchall()
+
+    assert scored([["meat", "bag"], ["soup > beef"], ["fish"]]) == [(9,), (1,), (0,)]
+    with pytest.raises(duckhui.DataError, match="'beef', which names several nodes"):
+        scored([["beef"]])
+    with pytest.raises(duckhui.DataError, match="'steak' and its ancestor 'meat'"):
+        scored([["meat", "steak"]])
+    with pytest.raises(duckhui.OptionError, match="give the levels that it was mined with"):
+        scored(duckhui.mine("sales", levels=LEVELS[1:], top_k=1, con=con), None)
+
+
+def test_sql_names_the_option_that_a_function_lacks(con):
+    with pytest.raises(duckdb.Error, match="hui_rules has no option levels"):
+        con.execute("FROM hui_rules('sales', levels := ['type'], top_k := 1)")
 
 
 def test_a_stream_refuses_levels(con):
@@ -302,5 +377,6 @@ def test_the_command(run, tmp_path, report):  # noqa: F811
     flags = "--levels", "type", "--levels", "category", "--top-k", 3, "--containing", "soup > beef"
     printed = run("mine", "menu.csv", *flags, *["-o", "menu.html"] * report)
     text = (tmp_path / "menu.html").read_text("utf-8") if report else printed.out
-    assert "beef (in meat) + beef (in soup)" in text
+    assert "beef (in meat)" in text
+    assert "+ beef (in soup)" in text
     assert "matches no item" not in printed.err

@@ -131,6 +131,32 @@ def test_the_defaults_offer_what_goes_with_a_part_of_the_cart(cafe):
     assert offers(rank_by="confidence", top_k=1) == [("mine", 1, "scone", ["tea"], 0.6)]
 
 
+def test_carts_may_hold_labels_and_groups_of_another_type(cafe):
+    sales = "(SELECT *, '0' AS shop FROM sales UNION ALL SELECT -1, 'a', 1, 'web')"
+    carts = "(SELECT 1 AS id, 'JAM' AS name, 0 AS shop)"
+    found = duckhui.recommend(
+        sales, carts, con=cafe, label="upper(name)", group_by="shop", **COLUMNS
+    )
+    assert found.select("shop, item").fetchall() == [("0", "tea")]
+
+
+def test_by_confidence_a_best_seller_needs_no_great_lift(con):
+    baskets = [["toast", "coffee"]] * 900 + [["toast", "jam"]] * 100
+    baskets += [["bun", "coffee"]] * 700 + [["bun", "tea"]] * 300
+
+    def offers(**options):
+        found = duckhui.recommend(baskets, [["toast"]], con=con, rank_by="confidence", **options)
+        return found["item"].fetchall()
+
+    assert offers() == [("coffee",), ("jam",)]
+    assert offers(min_adjusted_lift=1.5) == [("jam",)]
+
+
+def test_min_support_only_narrows_the_rules_of_a_consequent(cafe):
+    rules = duckhui.rules("sales", consequent=["jam"], min_support=5, con=cafe, **COLUMNS)
+    assert sorted(rules["antecedent"].fetchall()) == [(["tea"],), (["tray"],)]
+
+
 @pytest.mark.slow
 def test_carts_as_people_have_them(cafe, tmp_path):
     (tmp_path / "carts.csv").write_text("id;name\n1;jam\n")
@@ -157,7 +183,8 @@ def test_the_rows_are_the_same_past_memory_limit(cafe, monkeypatch):
         ("(SELECT 1 AS id)", {}, "In carts: .*name"),
         ("sales", {"max_length": 1}, "a rule needs 2 items"),
         ("sales", {"max_results": 3}, "more than 3 rows"),
-        ("(SELECT 1 AS id, NULL::VARCHAR AS name)", {}, "NULL"),
+        ("(SELECT 1 AS id, NULL::VARCHAR AS name)", {}, "of carts is NULL"),
+        ("(SELECT 1 AS id, ['tea'] AS name)", {}, "is a list .*unnest it"),
     ],
 )
 def test_refusals(cafe, carts, options, message):

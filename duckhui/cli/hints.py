@@ -31,12 +31,11 @@ def why_no_bundles(con: DuckDBPyConnection, sales: str, options: dict[str, Any])
             f"together in {_TELLING_SUPPORT}. Use a longer period, or product types for --item."
         )
     narrowed = (
-        given.keys() - {*FUNCTIONS["hui_score"].keywords, "levels", "top_k", "timeout"}
-        or request.customer
+        given.keys() - {*FUNCTIONS["hui_score"].keywords, "top_k", "timeout"} or request.customer
     )
     return (
         f"No bundles: nothing {'that these flags allow ' * bool(narrowed)}clearly sells together "
-        f"{float(request.min_adjusted_lift):g} times as often as chance."
+        f"{request.least_adjusted_lift:g} times as often as chance."
     )
 
 

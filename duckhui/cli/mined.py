@@ -43,7 +43,7 @@ class Mined:
 
     def with_measures(self, rows: DuckDBPyRelation) -> DuckDBPyRelation:
         """`mine` gains each member's utility and the lift, which show up a passenger or a one-off."""
-        if self.command != "mine" or self.request.levels:  # hui_score takes no levels.
+        if self.command != "mine":
             return rows
         keywords = FUNCTIONS["hui_score"].keywords
         own = {name: value for name, value in self.options.items() if name in keywords}

@@ -18,6 +18,7 @@ from duckhui.cli.period import find_period
 from duckhui.cli.sources import opened_carts, opened_sales, split_flags
 from duckhui.engine.quoting import identifier, literal
 from duckhui.errors import OptionError
+from duckhui.plan import thui
 from duckhui.report import labels, tables
 from duckhui.report.wording import RANKED_BY
 from duckhui.request import THRESHOLDS
@@ -34,6 +35,8 @@ def _defaults(options: dict[str, Any]) -> dict[str, Any]:
     """What an analyst would ask first, as far as the flags leave it open."""
     if options.keys() & set(THRESHOLDS):
         return {}
+    if (algorithm := options.get("algorithm")) in thui.ALGORITHMS:
+        raise OptionError(f"--algorithm {algorithm} needs --min-utility or --min-share.")
     defaults: dict[str, Any] = {"top_k": 20, "min_length": 2, "max_length": 4, "min_support": 2}
     fewest = max(options.get("min_length", 0), len(options.get("containing", ())))
     if "antecedent" in options or options.get("max_length") == 1:
@@ -65,10 +68,6 @@ def run(
     is_report = output is not None and output.suffix.lower() == ".html"
     if measures and format_ == "spmf":
         raise OptionError("SPMF's format has no place for --measures: use csv or json.")
-    if measures and command == "mine" and "levels" in options:
-        raise OptionError(
-            "--measures cannot go with --levels: leave it out, or run duckhui bundles."
-        )
     if period and (not is_report or "ts" in options):
         raise OptionError("--period is for a report (-o report.html) that has no --ts.")
     of_bundles = command in ("bundles", "contrast") or options.get("kind") == "bundles"
@@ -105,6 +104,7 @@ def run(
                 period=None if "ts" in options else find_period(opened, options, period),
             )
             write_report(output, mined, origin, ids, why_none)
+            _point_to_bundles(mined)
         elif output or format_:
             rows = mined.with_measures(mined.result) if measures else mined.result
             out.write(rows, output, format_)
@@ -151,9 +151,14 @@ def _print(mined: Mined, ids: bool) -> None:
     labels.tell_apart(records, ids)
     cells = tables.tabulate(shown.columns, records, mined.groups)
     out.print_table(cells, out.shortened(len(records), total))
-    if mined.command == "mine" and not mined.groups:
-        notes.append(hints.of_near_copies(mined.result, mined.options))
-    for note in filter(None, notes):
+    for note in notes:
+        print(note, file=sys.stderr)
+    _point_to_bundles(mined)
+
+
+def _point_to_bundles(mined: Mined) -> None:
+    is_plain = mined.command == "mine" and not mined.groups
+    if is_plain and (note := hints.of_near_copies(mined.result, mined.options)):
         print(note, file=sys.stderr)
 
 

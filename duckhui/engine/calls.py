@@ -17,9 +17,9 @@ from duckhui.engine.binders import DirectBinder
 from duckhui.engine.connections import number_of
 from duckhui.engine.quoting import identifier
 from duckhui.engine.registry import install_udfs, quiet_in_a_pipe
-from duckhui.errors import DataError, Error, OptionError, StoreError, as_own, sentence
+from duckhui.errors import DataError, Error, LimitError, OptionError, StoreError, as_own, sentence
 from duckhui.files.options import ReadOptions
-from duckhui.plan import plan
+from duckhui.plan import plan, thui
 from duckhui.plan.input.keys import collation_of
 from duckhui.plan.input.source import is_file, is_parquet, view_kind
 from duckhui.plan.recommend import read_carts
@@ -36,7 +36,15 @@ def run(
 ) -> DuckDBPyRelation:
     """Mine now, and return a relation that holds the rows."""
     with planned(function, con, arguments) as (con, query):
-        return held_rows(con, query)
+        try:
+            return held_rows(con, query)
+        except duckdb.OutOfMemoryException:
+            if (algorithm := arguments.get("algorithm")) not in thui.ALGORITHMS:
+                raise
+            raise LimitError(
+                f"The candidates of '{algorithm}' do not fit in memory_limit: raise that, or use "
+                "algorithm := 'coui', which spills."
+            ) from None
 
 
 def held_rows(con: DuckDBPyConnection, query: str) -> DuckDBPyRelation:
@@ -162,13 +170,16 @@ def as_view(
     elif isinstance(frame, list | tuple):
         from duckhui.files import lists  # Imports Arrow, as connecting need not.
 
-        frame, columns = (lists.of_itemsets if option == "itemsets" else lists.of_baskets)(frame)
+        what = "carts" if option == "carts" else "the source"
+        is_itemsets = option == "itemsets"
+        frame, columns = lists.of_itemsets(frame) if is_itemsets else lists.of_baskets(frame, what)
     try:
         con.register(name, frame)
     except duckdb.InvalidInputException as error:
         raise OptionError(
             f"{option} must be a name, a path, a frame, an Arrow table or a relation of con, "
-            f"but DuckDB cannot read this {type(frame).__name__}: {sentence(error)}"
+            f"but DuckDB cannot read this {type(frame).__name__}"
+            + ("." if name in str(error) else f": {sentence(error)}")
         ) from None
     try:
         yield f"(SELECT {columns} FROM {name})" if columns else name

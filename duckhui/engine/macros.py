@@ -14,12 +14,17 @@ from duckhui.plan.binder import Settings, is_nested
 from duckhui.request import FUNCTIONS, OPTIONS, checks, make_request, suggest
 from duckhui.runtime import interrupts
 
+# Users try these on any function. DuckDB's own refusal would not say which keyword it means.
+_REFUSED_BY_NAME = ("levels", "measure")
+
 
 def definitions(connection_number: int) -> str:
     statements = []
     for name, (positional, keywords) in FUNCTIONS.items():
         if not name.startswith("hui_"):
             continue
+        if "source" in positional:
+            keywords += tuple(each for each in _REFUSED_BY_NAME if each not in keywords)
         parameters = ", ".join([*positional, *(f"{keyword} := NULL" for keyword in keywords)])
         passed = (f", '{each}': {_passed(each)}" for each in positional + keywords)
         statements.append(
@@ -69,6 +74,9 @@ def start_planning(*call: Any) -> str:
     """The UDF _hui_plan."""
     connection, settings, arguments = call
     function = arguments.pop("function")
+    for name in _REFUSED_BY_NAME:
+        if arguments.get(name) is None:
+            arguments.pop(name, None)
     for name, value in arguments.items():
         if OPTIONS[name].check is checks.items:
             arguments[name] = _items(**value)

@@ -16,20 +16,20 @@ def of_itemsets(itemsets: Sequence[Iterable[Any]]) -> tuple[pa.Table, str]:
     return pa.table({"itemset": lists}), f"itemset{type_} AS itemset"
 
 
-def of_baskets(baskets: Sequence[Any]) -> tuple[pa.Table, str]:
+def of_baskets(baskets: Sequence[Any], what: str = "the source") -> tuple[pa.Table, str]:
     """Each basket is a list of items, which earn 1 each, or a dict from item to amount."""
     for basket in baskets:
         if isinstance(basket, str | bytes) or not isinstance(basket, Iterable):
             raise OptionError(
-                "A list as the source holds baskets, each a list of items or a dict from item to "
+                f"A list as {what} holds baskets, each a list of items or a dict from item to "
                 f"amount, but it has {str(basket)[:80]!r}."
             )
     priced = [isinstance(basket, Mapping) for basket in baskets]
     if any(priced) and not all(priced):
-        raise OptionError("Some baskets of the source are dicts and some are not: use one kind.")
+        raise OptionError(f"Some baskets of {what} are dicts and some are not: use one kind.")
     if any(priced) and all({"basket", "item"} <= set(basket) for basket in baskets):
-        raise OptionError(f"A dict in the source goes from item to amount. {_RECORDS}")
-    items, type_ = _item_lists("The items of the source", baskets)
+        raise OptionError(f"A dict in {what} goes from item to amount. {_RECORDS}")
+    items, type_ = _item_lists(f"The items of {what}", baskets)
     columns = {"basket": pa.array(range(1, len(baskets) + 1), pa.int64()), "items": items}
     utility = "1"
     if any(priced):

@@ -21,13 +21,13 @@ def places_of(request: Request, rows: Step) -> Step:
     texts = ", ".join(f"{key}::VARCHAR" for key in _keys(request))
     keys = ", ".join(_keys(request))
     lineages = step("hierarchy.lineages", rows=rows, keys=keys, texts=texts)
-    levels = literal(", ".join(request.levels))
-    return step("hierarchy.places", lineages, levels=levels, count=len(_keys(request)))
+    levels, count = literal(", ".join(request.levels)), len(_keys(request))
+    in_order = step("hierarchy.in_order", lineages, levels=_level_names(request), count=count)
+    return step("hierarchy.places", lineages, in_order, levels=levels, count=count)
 
 
 def nodes_of(request: Request, places: Step) -> Step:
-    levels = ", ".join(literal(request.roles[key]) for key in _keys(request))
-    return step("hierarchy.nodes", places, levels=levels)
+    return step("hierarchy.nodes", places, levels=_level_names(request))
 
 
 def is_excluded(request: Request, naming: Naming, collations: Mapping[str, str]) -> Sql:
@@ -71,9 +71,29 @@ def required_numbers(
     return load("hierarchy.required", named)
 
 
+def members_of(given: Step, nodes: Step, columns: list[str], collations: Mapping[str, str]) -> Step:
+    """As `measures.members`. `columns` are those of `COLUMNS` that `given` has."""
+    collation = next(
+        (collations[key] for key in collations if key.startswith(("item", "level"))), ""
+    )
+    named = step(
+        "hierarchy.named_members",
+        given,
+        nodes,
+        name="'> ' || item_paths[place]" if "item_paths" in columns else "itemset[place]::VARCHAR",
+        level="item_levels[place]" if "item_levels" in columns else "NULL",
+        collate=f"COLLATE {collation}" * bool(collation),
+    )
+    return step("hierarchy.members", named)
+
+
 def _keys(request: Request) -> list[str]:
     """The column of each depth."""
     return ["item", *request.level_roles]
+
+
+def _level_names(request: Request) -> str:
+    return _texts(request.roles[key] for key in _keys(request))
 
 
 def _texts(names: Iterable[ItemName]) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from duckhui.engine.quoting import identifier
 from duckhui.errors import DataError, OptionError
-from duckhui.plan import chance
+from duckhui.plan import chance, hierarchy
 from duckhui.plan.binder import columns_of
 from duckhui.plan.context import PlanContext
 from duckhui.plan.input import source
@@ -56,9 +56,18 @@ def _given_itemsets(context: PlanContext, items: Step, scopes: Step) -> tuple[St
     others = [name for name in columns if name.strip().casefold() not in computed]
     passed = {f"passed_{number}": name for number, name in enumerate(others, start=1)}
     selected = "".join(f"{identifier(name)} AS {key}, " for key, name in (groups | passed).items())
-    given = step("measures.given", relation=relation, given_columns=selected)
-    is_item = member_is_item(columns[column].rpartition("[")[0], context.naming)
-    members = step("measures.members", given, items, member_is_item=is_item)
+    of_nodes = sorted(name for name in hierarchy.COLUMNS if find_column(name, columns))
+    if of_nodes and not context.request.levels:
+        raise OptionError(f"itemsets has {of_nodes[0]}: give the levels that it was mined with.")
+    selected += "".join(f"{name}, " for name in of_nodes)
+    # Other columns go member by member, and two nodes may have one name.
+    in_order = "itemset" if of_nodes else "list_sort(list_distinct(itemset), 'ASC')"
+    given = step("measures.given", relation=relation, given_columns=selected, in_order=in_order)
+    if context.request.levels:
+        members = hierarchy.members_of(given, items, of_nodes, context.collations)
+    else:
+        is_item = member_is_item(columns[column].rpartition("[")[0], context.naming)
+        members = step("measures.members", given, items, member_is_item=is_item)
     label, label_join = "", sql()
     if context.request.label:
         label = ", label: coalesce(label, member::VARCHAR)"
@@ -70,8 +79,11 @@ def _given_itemsets(context: PlanContext, items: Step, scopes: Step) -> tuple[St
 
 def in_own_group(context: PlanContext, groups: Iterable[str]) -> str:
     """Ends a condition that joins `given`, a relation of the user's, with `own`, the scopes."""
-    keys = (key + context.collate(key) for key in groups)
-    return "".join(f" AND given.{key} IS NOT DISTINCT FROM own.{key}" for key in keys)
+    condition = ""
+    for key in groups:
+        cast, collate = "::VARCHAR" * (context.types[key] == "VARCHAR"), context.collate(key)
+        condition += f" AND given.{key}{cast}{collate} IS NOT DISTINCT FROM own.{key}{collate}"
+    return condition
 
 
 def plan_baskets(context: PlanContext) -> str:

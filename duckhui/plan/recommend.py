@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from duckhui.errors import DataError, OptionError
 from duckhui.plan import chance
+from duckhui.plan.binder import is_nested
 from duckhui.plan.context import PlanContext
 from duckhui.plan.input.naming import member_is_item
 from duckhui.plan.input.reading import read_source
@@ -14,7 +15,7 @@ from duckhui.plan.measures import in_own_group, splits_of
 from duckhui.plan.mine import find
 from duckhui.plan.scopes.baskets import Scopes, whole_scopes
 from duckhui.plan.search import answer
-from duckhui.plan.steps import Step, sql, step
+from duckhui.plan.steps import Part, Step, sql, step
 from duckhui.request import Request, make_request
 
 Value = TypeVar("Value")
@@ -31,9 +32,8 @@ def plan_recommend(context: PlanContext) -> str:
     given = read_carts(context.request, lambda own: read_source(own, context.binder))
     carts = context.step(
         "recommend.carts",
-        *(items.items, scopes.scopes),
-        cart_lines=given.lines,
-        member_is_item=member_is_item(given.types["item"], context.naming),
+        scopes.scopes,
+        cart_items=_cart_items(context, given, items.items),
         in_own_group=in_own_group(context, context.groups),
     )
     rules = _ranked_rules(context, scopes, items)
@@ -45,10 +45,23 @@ def plan_recommend(context: PlanContext) -> str:
     )
 
 
+def _cart_items(context: PlanContext, carts: PlanContext, items: Step) -> Part:
+    type_ = carts.types["item"]
+    if type_.endswith("]") and not is_nested(context.types["item"]):
+        raise DataError(
+            f"In carts: the item is a list ({type_}): unnest it, to a row for each item."
+        )
+    slots = {"cart_lines": carts.lines, "member_is_item": member_is_item(type_, context.naming)}
+    named = context.load("recommend.cart_items", items, **slots)
+    if not context.request.label:
+        return named
+    return sql(named, "\n", context.load("recommend.labelled_cart_items", items, **slots))
+
+
 def read_carts(request: Request, read: Callable[[Request], Value]) -> Value:
     """By the source's own basket and item, or else by the columns of those two names."""
-    shared = {"source": request.carts, "utility": "1", "nulls": request.nulls}
-    plain = make_request("hui_recommend", {**shared, "carts": "-", "group_by": request.group_by})
+    shared = {"source": request.carts, "carts": request.carts, "nulls": request.nulls}
+    plain = make_request("hui_recommend", {**shared, "utility": "1", "group_by": request.group_by})
     try:
         try:
             return read(replace(plain, **{name: getattr(request, name) for name in _KEYS}))
@@ -92,7 +105,7 @@ def _ranked_rules(context: PlanContext, scopes: Scopes, items: Items) -> Step:
         step("recommend.measured_splits", measured=measured),
         rank_by="expected_utility" if by_utility else "confidence",
         min_confidence=float(request.min_confidence or 0),
-        min_adjusted_lift=float(request.min_adjusted_lift),
+        min_adjusted_lift=request.least_adjusted_lift,
         max_p_value=float(request.max_p_value),
         gains="AND earned > 0 AND adjusted_lift > 1" * by_utility,
     )

@@ -22,7 +22,9 @@ def _with_rule_defaults(request: Request) -> Request:
     defaults: dict[str, Any] = {}
     if request.function == "hui_recommend":
         defaults = {"top_k": 3, "min_support": Fraction(5), "max_length": 2}
-    elif request.consequent and not given.keys() & {*THRESHOLDS, "antecedent"}:
+    elif request.consequent and not (
+        request.min_utility or request.min_share or request.top_k or request.antecedent
+    ):
         # Else every subset of every basket with a consequent would be a rule.
         others = len(set(request.consequent) - set(request.containing)) > 0
         defaults["max_length"] = max(2, request.min_length or 0, len(request.containing) + others)
@@ -118,7 +120,7 @@ def _check_levels(request: Request) -> None:
             "kind := 'closed' cannot go with levels, since an ancestor is in every basket of its "
             "items: leave kind out, or use 'maximal'."
         )
-    if request.roles["item"] in request.levels:
+    if request.roles["item"].casefold() in map(str.casefold, request.levels):
         raise OptionError(
             f"levels has the item ({request.roles['item']}): list only its ancestors."
         )

@@ -32,7 +32,7 @@ FUNCTIONS = {
     "hui_bundles": Function(("source",), (*_BUNDLES, "measure")),
     "hui_contrast": Function(("source",), ("segment", *_BUNDLES)),
     "hui_mine": Function(("source",), (*_INPUT, *_SEARCH, "levels", "measure")),
-    "hui_score": Function(("source", "itemsets"), (*_INPUT, "customer")),
+    "hui_score": Function(("source", "itemsets"), (*_INPUT, "customer", "levels")),
     "hui_baskets": Function(("source", "itemset"), _without(_INPUT, "label")),
     "hui_rules": Function(
         ("source",), (*_INPUT, *_SEARCH, "antecedent", "consequent", "min_confidence", "customer")

@@ -79,10 +79,9 @@ class Request:
     )
     timeout: Fraction | None = _option(checks.amount, "More seconds than this is an error.")
 
-    min_adjusted_lift: Fraction = _option(
+    min_adjusted_lift: Fraction | None = _option(
         checks.amount,
-        "A bundle, and each pair in it, sells this many times as often as chance.",
-        Fraction(3, 2),
+        "A bundle, and each pair in it, sells this many times as often as chance. By default 1.5.",
     )
     significance: Fraction = _option(
         checks.fraction, "The chance that pure noise gives any bundle.", Fraction(1, 20)
@@ -150,6 +149,11 @@ class Request:
     @property
     def wants_bundles(self) -> bool:
         return self.function in ("hui_bundles", "hui_contrast") or self.kind == "bundles"
+
+    @property
+    def least_adjusted_lift(self) -> float:
+        """A best seller never has much lift, and is still the likeliest thing to be forgotten."""
+        return float(self.min_adjusted_lift or (1 if self.rank_by == "confidence" else 1.5))
 
     @property
     def lengths(self) -> tuple[int, int]:

@@ -85,7 +85,7 @@ class Choice:
         self._parents = parents = scope.vertical.parents
         self._constraints = constraints_of(request)._replace(min_length=shortest, parents=parents)
         self._scope, self._request, self._required, self._budget = scope, request, required, budget
-        self._min_lift = float(request.min_adjusted_lift)
+        self._min_lift = request.least_adjusted_lift
         min_support = int(scope.row[0]["min_support"])
         scope.row["min_utility"] = scope.row["min_utility"].clip(min=1)
         scope.row["min_support"] = max(min_support, self._least_support())

@@ -169,7 +169,8 @@ def _list_by_item(vertical: Vertical, baskets: Baskets, facts: Any) -> None:
             starts[item] -= 1
             vertical.postings.baskets[starts[item]] = position
             vertical.units[starts[item]] = baskets.units[unsigned(line)]
-            net += baskets.units[unsigned(line)]
+            if len(vertical.parents) == 0 or not vertical.is_ancestor[vertical.items[item].number]:
+                net += baskets.units[unsigned(line)]
             if vertical.items[item].bitmap >= 0:
                 word = vertical.items[item].bitmap + (position >> 6)
                 vertical.bitmaps[word] |= _bit(position)

@@ -117,7 +117,8 @@ def facts_of(units: Units, rows: Step, key_bytes: str = "0") -> tuple[Step, Sql]
 def scale_of(
     request: Request, units: Units, counts: Step, decimals_in_use: Sql, least_decimals: int = 0
 ) -> Step:
-    roles = [f"{role} ({request.roles[role]})" for role in _LINE]
+    place = " of carts" * (request.source == request.carts and request.utility == "1")
+    roles = [f"{role} ({request.roles[role]}){place}" for role in _LINE]
     names, factor = literal(json.dumps(roles)), 10 ** (units.known_decimals or 0)
     copies = 1 + len(request.levels)
     profile = step("input.profile", counts=counts, roles=names, factor=factor, copies=copies)
