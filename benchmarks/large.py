@@ -76,23 +76,21 @@ def spill(folder: str, sizes: list[int]) -> None:
 
 
 def memory(folder: str) -> None:
-    rows, sources = [], {millions: sales(folder, millions) for millions in (20, 40)}
-    with duckhui.connect() as con:
-        columns = ", ".join(f"{value} AS {name}" for name, value in TEXT_IDS.items())
-        con.execute("SET enable_progress_bar = false")
-        for millions, source in sources.items():
-            con.execute(
-                f"COPY (SELECT {columns} FROM '{source}') TO '{folder}/text{millions}.parquet'"
-            )
-    for name, files in (
-        ("Integers", sources),
-        ("Text ids", {m: f"{folder}/text{m}.parquet" for m in sources}),
-    ):
-        small, large = (mined(source, "19GB", 1)[0].peak_bytes for source in files.values())
-        rows.append(
-            [name, format_bytes(small), format_bytes(large), f"{(large - small) / 20e6:.0f}"]
-        )
-    print_table(["Keys", "20M lines", "40M lines", "Bytes for each added line"], rows)
+    """The first two sizes go to the search as one list, and the others through the spill."""
+    sizes, source, rows = (4, 9, 20, 40), sales(folder, 40), []
+    texts = ", ".join(f"{value} AS {name}" for name, value in TEXT_IDS.items())
+    for name, columns in (("Integers", "basket, item, utility"), ("Text ids", texts)):
+        peaks = []
+        for millions in sizes:
+            with duckhui.connect() as con:
+                con.execute("SET enable_progress_bar = false")
+                lines = f"SELECT {columns} FROM '{source}' LIMIT {millions * 10**6}"
+                con.execute(f"COPY ({lines}) TO '{folder}/some.parquet'")
+            peaks.append(mined(f"{folder}/some.parquet", "19GB", 1)[0].peak_bytes)
+        added = ((peaks[b] - peaks[a]) / (sizes[b] - sizes[a]) / 1e6 for a, b in ((0, 1), (0, 3)))
+        rows.append([name, *map(format_bytes, peaks), *(f"{each:.0f}" for each in added)])
+    header = ["Keys", *(f"{millions}M lines" for millions in sizes)]
+    print_table([*header, "Bytes a line from 4M to 9M", "From 4M to 40M"], rows)
 
 
 def cluster(folder: str, millions: int = 60) -> None:

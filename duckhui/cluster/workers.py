@@ -15,7 +15,7 @@ from distributed import Client
 
 import duckhui
 from duckhui.errors import OptionError
-from duckhui.execution.runner import LARGEST_PIECE, Runner
+from duckhui.execution.runner import Runner
 from duckhui.execution.scratch import Run, disk_errors, write_rows
 from duckhui.runtime.budget import Budget, lines_that_fit
 
@@ -103,7 +103,7 @@ def on_cluster(cluster: Any, scratch: str | None, budget: Budget) -> Iterator[tu
         lines = max(lines_that_fit(memory), 1)
         task_budget = partial(_task_budget, shared.root, memory)
         # One more than there are threads, so that a worker never waits for the caller.
-        sizes = threads + 1, threads + 1, lines, lines, min(lines, LARGEST_PIECE)
+        sizes = threads + 1, threads + 1, lines, lines, lines
         yield Runner(executor, *sizes, shared, budget, task_budget), shared.root
 
 
@@ -134,4 +134,4 @@ def spread(runner: Runner, lines: int) -> Runner:
         capacity=min(runner.capacity, share),
         range_lines=min(runner.range_lines, share),
         piece_lines=min(runner.piece_lines, share),
-    )
+    ).for_lines(lines)

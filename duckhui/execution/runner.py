@@ -6,6 +6,7 @@ from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExec
 from contextlib import contextmanager
 from functools import partial
 from itertools import islice
+from math import isqrt
 from typing import NamedTuple, TypeVar
 
 from duckhui.execution.scratch import LocalScratch, Scratch, Selection
@@ -15,7 +16,6 @@ Value = TypeVar("Value")
 Task = Callable[[Budget], Value]  # It can be pickled, and running it twice changes nothing.
 
 _SECONDS_BETWEEN_LOOKS = 0.05
-LARGEST_PIECE = 4_000_000  # lines. Larger ones are no faster.
 _LONGEST_RANGE = 8_000_000  # lines. Beyond that, dropping pairs first repays its passes.
 _HELD_IN_MEMORY = 16  # parts of memory_limit, of which the runs may take one
 _MOST_HELD = 2**28  # bytes. Beyond that, the system's cache of files does as well.
@@ -31,6 +31,10 @@ class Runner(NamedTuple):
     scratch: Scratch
     budget: Budget  # the job's
     task_budget: Callable[[], Budget]
+
+    def for_lines(self, lines: int) -> "Runner":
+        """Small pieces are as fast and take less memory, but each bucket is a slice of every run."""
+        return self._replace(piece_lines=min(self.piece_lines, max(100 * isqrt(lines), 1_000_000)))
 
     def run(self, stage: str, tasks: Iterable[Task[Value]], width: int = 0) -> Iterator[Value]:
         """The results as they come. A task is made only once there is room for it, so it can
@@ -80,7 +84,7 @@ def on_threads(budget: Budget, temp_directory: str) -> Iterator[Runner]:
             min(threads, 2),  # One loads its baskets while the other has the cores.
             capacity,
             min(capacity // min(threads, 2), _LONGEST_RANGE),
-            max(min(capacity // threads, LARGEST_PIECE), 1),
+            max(capacity // threads, 1),
             LocalScratch(temp_directory, room),
             budget,
             partial(model.for_part, threads),

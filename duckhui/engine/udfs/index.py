@@ -47,6 +47,7 @@ def search_index(
             raise StoreError(stale(stored.name))
         sizes = f"SELECT count(*), coalesce(sum(frequency), 0) FROM {stored.schema}.items"
         item_count, line_count = first_row(cursor, sizes)
+        runner = runner.for_lines(line_count)
         is_promising, edges = np.zeros(item_count + 1, np.bool_), edges_of(scopes)
         is_promising[arrays.to_numpy(arrays.elements(promising))] = True
         batch = runner.piece_lines * basket_count // max(line_count, 1) + 1

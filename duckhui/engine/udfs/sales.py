@@ -92,7 +92,8 @@ class _Spill:
         self.resources = resources
         self.failure: BaseException | None = None
         self.job, self._lines, self._added = job, lines, 0
-        self._runner = resources.enter_context(on_threads(job.budget, job.settings.temp_directory))
+        runner = resources.enter_context(on_threads(job.budget, job.settings.temp_directory))
+        self._runner = runner.for_lines(weight)
         self._for_lines = resources.enter_context(contextlib.ExitStack())
         self._buckets, self._lock = bucket_count(weight, self._runner), threading.Lock()
         area = self._for_lines.enter_context(self._runner.scratch.area())
