@@ -26,6 +26,10 @@ FROM $returned
 SELECT $groups slot, sum(basket_count)::BIGINT AS basket_count, sum(net)::BIGINT AS net, min(first_ts) AS first_ts, max(last_ts) AS last_ts
 FROM $returned GROUP BY ALL
 
+-- name: one_part
+-- The same without groups or windows.
+SELECT 0 AS slot, $basket_count::BIGINT AS basket_count, ($net)::BIGINT AS net
+
 -- name: bucket_parts
 -- The parts that one bucket has baskets of.
 SELECT $groups slot, count(*) AS basket_count, sum(net)::BIGINT AS net, min($ts) AS first_ts, max($ts) AS last_ts FROM $slotted GROUP BY ALL

@@ -23,12 +23,13 @@ from duckhui.engine.registry import install_udfs
 from duckhui.engine.udfs.found import found_rows
 from duckhui.engine.udfs.sales import read_scopes
 from duckhui.errors import LimitError, OptionError
-from duckhui.execution.lines import bucket_count, edges_of, gather_buckets, one_batch
+from duckhui.execution.lines import Spilled, bucket_count, edges_of, gather_buckets, one_batch
 from duckhui.execution.pipeline import mine_spilled
 from duckhui.execution.runner import Runner
 from duckhui.execution.scratch import Area, Run, Selection
 from duckhui.execution.tasks import Search
 from duckhui.mining.constraints import constraints_of
+from duckhui.mining.helpers import Array
 from duckhui.plan import mine, ranking, thui
 from duckhui.plan.input.reading import facts_of, scale_of
 from duckhui.plan.input.roles import resolve_roles
@@ -198,10 +199,31 @@ class _Call:
         numbered = self._share("items", "FROM ", step("search.all_items", rows=seen))
         return [Selection(runs, key, key + 1) for key in range(self._buckets)], numbered
 
-    def _scopes(self, buckets: list[Selection]) -> Step:
-        context, task = self._context, partial(self._reader.sum_parts, self._shared)
-        summed = self._runner.run("summing baskets", (partial(task, each) for each in buckets))
-        total = self._add_up("all_parts", summed, "FROM ", reading.parts_of(context))
+    def _gather(self, buckets: list[Selection], item_keys: Array) -> tuple[Spilled, Step]:
+        """The baskets and their scopes."""
+        runner, context = self._runner, self._context
+        prepare, no_parts = partial(self._reader.number, self._shared), reading.parts_of(context)
+        if reading.is_one_scope(context):
+            spilled = gather_buckets(
+                runner, buckets, self._area, np.array([0, 2**62]), item_keys, prepare
+            )
+            sums = {"basket_count": int(spilled.baskets_before[-1]), "net": spilled.net}
+            return spilled, self._scopes(
+                self._create("all_parts", load("cluster.one_part", **sums))
+            )
+        task = partial(self._reader.sum_parts, self._shared)
+        summed = runner.run("summing baskets", (partial(task, each) for each in buckets))
+        scopes = self._scopes(self._add_up("all_parts", summed, "FROM ", no_parts))
+        records = self._read(scopes)[1]
+        buckets = buckets if len(records) and "parts" in self._shared else []
+        edges = edges_of(records)
+        return gather_buckets(runner, buckets, self._area, edges, item_keys, prepare), scopes
+
+    def _read(self, scopes: Step) -> tuple[Array, Array]:
+        return read_scopes(fetch(self._con, "SELECT ", load("search.scope_list", scopes=scopes))[0])
+
+    def _scopes(self, total: Step) -> Step:
+        context = self._context
         if self._con.sql("SELECT sum(basket_count) >= 2 ** 32 FROM all_parts").fetchall()[0][0]:
             raise LimitError("A cluster takes up to 4 billion baskets: take a part of the data.")
         order = ascending(*context.groups, "slot")
@@ -218,14 +240,9 @@ class _Call:
             self._read_labels()
         with self._runner.scratch.area() as area:
             buckets, items = self._shuffle(area)
-            scopes = self._scopes(buckets)
-            scope_list = load("search.scope_list", scopes=scopes)
-            numbers, records = read_scopes(fetch(self._con, "SELECT ", scope_list)[0])
             keys = np.arange(len(self._con.table("items")) + 1, dtype=np.uint32)
-            prepare, edges = partial(self._reader.number, self._shared), edges_of(records)
-            buckets = buckets if len(records) and "parts" in self._shared else []
-            spilled = gather_buckets(self._runner, buckets, self._area, edges, keys, prepare)
-        context = self._context
+            spilled, scopes = self._gather(buckets, keys)
+        context, (numbers, records) = self._context, self._read(scopes)
         required = fetch(self._con, "SELECT ", required_numbers(context, items))[0]
         search = Search(
             constraints_of(context.request), len(keys), arrays.to_numpy(arrays.elements(required))

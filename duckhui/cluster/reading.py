@@ -82,8 +82,7 @@ class Reader(NamedTuple):
         query = "\n".join([without_rows(self.columns), *map(render, files)])
         request = replace(self.request, source=f"({query})", timeout=None)
         context = read_source(request, DirectBinder(con), copy_rows=False)
-        is_plain = not request.slide and search.takes_basket_keys(context)
-        return with_decimals_by_type(context) if is_plain else context
+        return with_decimals_by_type(context) if is_one_scope(context) else context
 
     def describe(self, budget: Budget) -> tuple[Columns, list[RowGroup]]:
         files = self.request.source
@@ -137,7 +136,7 @@ class Reader(NamedTuple):
         with self.connected(budget) as con:
             context = self._of_bucket(con, shared, rows)
             lines, keys = context.lines, "basket"
-            if self.request.slide or not search.takes_basket_keys(context):
+            if not is_one_scope(context):
                 baskets = context.step("cluster.baskets", table("parts"), slotted=_slotted(context))
                 lines = context.step("search.basket_lines", baskets).materialized_if(False)
                 keys = "basket_id AS basket, part::UINTEGER AS place"
@@ -145,6 +144,11 @@ class Reader(NamedTuple):
             query = f"SELECT {keys}, item_id AS item, units FROM "
             batches = fetch(con, query, numbered).to_batches()
             return one_batch(batches) if batches else rows[:0]
+
+
+def is_one_scope(context: PlanContext) -> bool:
+    """Its baskets then need no numbers, and no pass to sum them."""
+    return not context.request.slide and search.takes_basket_keys(context)
 
 
 def parts_of(context: PlanContext) -> Step:

@@ -134,4 +134,4 @@ def spread(runner: Runner, lines: int) -> Runner:
         capacity=min(runner.capacity, share),
         range_lines=min(runner.range_lines, share),
         piece_lines=min(runner.piece_lines, share),
-    ).for_lines(lines)
+    )

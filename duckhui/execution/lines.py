@@ -103,6 +103,7 @@ class Spilled(NamedTuple):
     lines_before: Array  # by edge
     baskets_before: Array
     longest: int
+    net: int  # of all the lines
     parents: Array = NO_PARENTS  # as in `Sales`
 
     def lines_until(self, keys: Array) -> Array:
@@ -113,13 +114,14 @@ class Gathered(NamedTuple):
     runs: list[Run]
     sums: Array  # lines and baskets, before each edge
     longest: int
+    net: int
 
     @classmethod
     def of(cls, area: Area, edges: Array, keys: Array, sales: Sales) -> "Gathered":
         lengths, places = np.diff(sales.baskets.starts), np.searchsorted(edges, keys, side="right")
         sums = [np.bincount(places, each, len(edges) + 1)[:-1] for each in (lengths, None)]
-        run = put_baskets(area, keys, sales)
-        return cls([run], np.cumsum(sums, axis=1).astype(np.int64), int(lengths.max(initial=0)))
+        run, before = put_baskets(area, keys, sales), np.cumsum(sums, axis=1).astype(np.int64)
+        return cls([run], before, int(lengths.max(initial=0)), int(sales.baskets.units.sum()))
 
 
 def edges_of(scopes: Array) -> Array:
@@ -127,12 +129,13 @@ def edges_of(scopes: Array) -> Array:
 
 
 def collect(runner: Runner, edges: Array, parts: Iterable[Gathered]) -> Spilled:
-    runs, sums, longest = [], np.zeros((2, len(edges)), np.int64), 1
+    runs, sums, longest, net = [], np.zeros((2, len(edges)), np.int64), 1, 0
     for part in parts:
         runs += part.runs
         sums += part.sums
         longest = max(longest, part.longest)
-    return Spilled(runner, runs, edges, sums[0], sums[1], longest)
+        net += part.net
+    return Spilled(runner, runs, edges, sums[0], sums[1], longest, net)
 
 
 Prepare = Callable[[pa.RecordBatch, Budget], pa.RecordBatch]
