@@ -104,7 +104,7 @@ def shapes(con: DuckDBPyConnection, folder: str) -> Iterator[list[str]]:
 def threads(con: DuckDBPyConnection) -> Iterator[list[str]]:
     for name, arguments in (
         ("journey_types", "min_utility := 60000, min_support := 30, kind := 'closed'"),
-        ("bms", "min_utility := 2003300"),
+        ("online_retail", "utility := '1', min_utility := 3000"),
     ):
         times = []
         for count in (1, 2):
