@@ -260,3 +260,11 @@ def test_public_baskets(run, data, name, flags, pair, support):
 def test_public_exports_need_no_flags(run, data, name, basket):
     assert f"--basket {basket}" in run("bundles", data / "exports" / name, "-o", "report.html").err
     assert Path("report.html").stat().st_size
+
+
+def test_postage_is_pointed_out_with_the_flag_that_drops_it(run):
+    lines = "".join(f"{n},Tea,3\n{n},Web postage,5\n{n},Delivery van toy,1\n" for n in range(2))
+    Path("orders.csv").write_text(f"basket,item,utility\n{lines}")
+    flags = shlex.split(run("mine", "orders.csv", "--top-k", 3).err.rpartition("add: ")[2])
+    assert flags == ["--excluding", "Web postage"]
+    assert run("mine", "orders.csv", "--top-k", 3, *flags).err == ""

@@ -1,10 +1,12 @@
 """Sentences on what a result means, where its rows alone would leave the reader at a loss."""
 
+import re
 from typing import Any
 
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 import duckhui
+from duckhui.cli.flags import as_flags
 from duckhui.engine.binders import DirectBinder
 from duckhui.plan.overview import plan_overview
 from duckhui.request import FUNCTIONS, make_request
@@ -12,6 +14,9 @@ from duckhui.request import FUNCTIONS, make_request
 # In fewer baskets, selling 1.5 times as often as chance is no sign of anything.
 _TELLING_SUPPORT = 30
 _ROWS_COMPARED = range(5, 21)
+_CHARGE = re.compile(
+    r"(?i)(.* )?(postage|shipping|delivery|carriage|freight|fees?|charges?|deposit)"
+)
 
 
 def why_no_bundles(con: DuckDBPyConnection, sales: str, options: dict[str, Any]) -> str:
@@ -69,6 +74,16 @@ def of_near_copies(best_first: DuckDBPyRelation, options: dict[str, Any]) -> str
     else:
         return ""
     return f"The best rows {finding}. For distinct ones that beat chance, run: duckhui bundles"
+
+
+def of_charges(best_first: DuckDBPyRelation) -> str:
+    """Empty, unless postage or the like is among the first rows. It sells with anything."""
+    names = "labels" if "labels" in best_first.columns else "itemset"
+    rows = best_first.project(f"{names}::VARCHAR[]").limit(_ROWS_COMPARED[-1]).fetchall()
+    charges = dict.fromkeys(name for (own,) in rows for name in own if _CHARGE.fullmatch(name))
+    if not charges:
+        return ""
+    return f"If these are charges and no products, add: {as_flags({'excluding': list(charges)})}"
 
 
 def why_no_suggestions(con: DuckDBPyConnection, sales: str, options: dict[str, Any]) -> str:

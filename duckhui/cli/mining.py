@@ -104,7 +104,7 @@ def run(
                 period=None if "ts" in options else find_period(opened, options, period),
             )
             write_report(output, mined, origin, ids, why_none)
-            _point_to_bundles(mined)
+            _advise(mined)
         elif output or format_:
             rows = mined.with_measures(mined.result) if measures else mined.result
             out.write(rows, output, format_)
@@ -153,13 +153,17 @@ def _print(mined: Mined, ids: bool) -> None:
     out.print_table(cells, out.shortened(len(records), total))
     for note in notes:
         print(note, file=sys.stderr)
-    _point_to_bundles(mined)
+    _advise(mined)
 
 
-def _point_to_bundles(mined: Mined) -> None:
-    is_plain = mined.command == "mine" and not mined.groups
-    if is_plain and (note := hints.of_near_copies(mined.result, mined.options)):
-        print(note, file=sys.stderr)
+def _advise(mined: Mined) -> None:
+    notes = []
+    if mined.command in ("mine", "bundles", "contrast") and not mined.request.containing:
+        notes.append(hints.of_charges(mined.result))
+    if mined.command == "mine" and not mined.groups:
+        notes.append(hints.of_near_copies(mined.result, mined.options))
+    for note in filter(None, notes):
+        print(tables.visible(note), file=sys.stderr)
 
 
 def _best_first(leading: list[str], measure: str) -> str:
