@@ -76,7 +76,7 @@ def spill(folder: str, sizes: list[int]) -> None:
 
 
 def memory(folder: str) -> None:
-    """The first two sizes go to the search as one list, and the others through the spill."""
+    """Sizes on both sides of the one from which lines take the way of the spill."""
     sizes, source, rows = (4, 9, 20, 40), sales(folder, 40), []
     texts = ", ".join(f"{value} AS {name}" for name, value in TEXT_IDS.items())
     for name, columns in (("Integers", "basket, item, utility"), ("Text ids", texts)):

@@ -88,7 +88,7 @@ GROUP BY given
 
 -- name: named_members materialized
 -- The members of itemsets to score, each with the nodes of its name or path. Its level settles a tie.
-SELECT set_id, place, member, item, item_id, path, [name] || above AS names
+SELECT set_id, place, member, asked, asked_level, item, item_id, path, [name] || above AS names
 FROM (
     SELECT set_id, place, itemset[place] AS member, $name AS asked, $level::VARCHAR AS asked_level
     FROM (SELECT *, unnest(generate_series(1, len(itemset))) AS place FROM $given)
@@ -96,11 +96,19 @@ FROM (
 LEFT JOIN (SELECT *, unnest(list_distinct([name, path, '> ' || path])) AS known_as FROM $nodes) ON known_as $collate = asked $collate
 QUALIFY rank() OVER (PARTITION BY set_id, place ORDER BY level IS DISTINCT FROM asked_level ASC) = 1
 
+-- name: same_levels
+-- One row that is true, or an error if a path that finds no node plainly comes from other levels.
+SELECT CASE WHEN count(*) = 0 THEN true ELSE error(concat(
+    '[HUI-OPTION] itemsets has ', min(asked), ', which these levels do not give: give the levels that it was mined with.')) END
+FROM (SELECT DISTINCT member::VARCHAR AS member, asked, asked_level FROM $named_members WHERE item_id IS NULL AND asked <> member::VARCHAR)
+JOIN $nodes ON name = member AND coalesce(level = asked_level, true)
+WHERE (depth = 0 AND level = asked_level) OR suffix(asked, '> ' || path) OR suffix('> ' || path, asked)
+
 -- name: members
 -- The same as node numbers, or an error if a name stands for several nodes, or a sale would count twice.
 SELECT set_id, place, member, item, coalesce(item_id, 0)::UINTEGER AS item_id
 FROM $named_members
-WHERE (
+WHERE (FROM $same_levels) AND (
     SELECT CASE WHEN count(*) = 0 THEN true ELSE error(min(concat('[HUI-DATA] An itemset to score has ''', low.member::VARCHAR, if(
         low.place = high.place,
         concat(''', which names several nodes: keep the column item_paths, or give a path, such as ''> ', low.path, '''.'),

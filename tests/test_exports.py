@@ -92,7 +92,9 @@ def test_the_first_values_count_too():
         ("Order,Item,Description 1,1,Tea 1,2,Bun 2,1,Jam", "--item Item or --item Description"),
         ("Order,Item ID,Product 1,7,Tea 2,8,Tea", "--label Product or --item Product"),
         ("Order,Product,Menge,Price 1,Tea,10,4.5", r"Price or --utility 'Menge \* Price'"),
-        ("Order,Product,Price,Summe 1,Tea,4.5,13.5", "--utility Price or --utility Summe"),
+        ("Order,Product,Price,Summe 1,Tea,4.5,13.5", "Price' or --utility Summe"),
+        ("Order,Product,Price,Kg 1,Tea,4,0.5 1,Bun,3,0", r"Price or --utility 'Kg \* Price'"),
+        ("Invoice,Location,Product 1,A1,Tea 1,B7,Jam", "Invoice or --basket Invoice --basket Loc"),
         ("Order,Product,Total 1,Tea,9 1,Bun,9 2,Tea,7 2,Jam,7", "--utility Total or --utility 1"),
         ("Store,Order,Product A,1,Tea B,1,Jam", "Order or --basket Order --basket Store"),
         ("Date,Bill,Product 1.5.24,1,Tea 2.5.24,1,Jam", "Bill or --basket Bill --basket Date"),
@@ -109,7 +111,6 @@ def test_values_that_belie_a_name_are_a_doubt(text, message):
     [
         ("Order,Product,Qty,Price,Total Price 1,Tea,1,4,10 1,Bun,2,3,10 2,Tea,1,4,7 2,Bun,1,3,7", "'Qty * Price'"),
         ("Order,Product,Qty,Price,Sale 1,Tea,1,4,0 1,Bun,2,3,1", "'Qty * Price'"),
-        ("Order,Product,Price,Freight 1,Tea,4,0.5 1,Bun,3,0.7", "Price"),
         ("Order,Product,Sales,Date 1,Tea,4,1.5.24T9:00 1,Bun,3,1.5.24T9:01", "Sales"),
     ],
 )  # fmt: skip
@@ -184,7 +185,6 @@ def test_numbers_in_layouts(tmp_path):
 
 def test_names_that_might_be_no_items(tmp_path):
     assert read(tmp_path, "Date,Car key\n45306,0\n45307,1\n", "wide") == [(2, "Car key", 1, 45307)]
-    assert read(tmp_path, "Medjool date,tea\n0,0\n3,0\n", "wide") == [(2, "Medjool date", 3)]
     assert len(read(tmp_path, "0 1 2\n3 4\n", "baskets")) == 5
     assert read(tmp_path, "May\n\ntea,jam\n", "baskets", header_row=1)[0] == (1, "tea", 1)
 
@@ -218,6 +218,7 @@ def test_layouts_in_a_workbook(tmp_path):
         ("wide", "Order,tea\n1,2\nTotal,2\n", "holds totals"),
         ("wide", "tea,jam\n" + "1,1\n" * 4 + "4,4\n", "holds totals"),
         ("wide", "tea,jam,Total Amount\n2,0,5\n0,3,7\n", "'Total Amount' may be no item"),
+        ("wide", "Medjool date,tea\n0,1\n3,0\n", "'Medjool date' may be an item"),
         ("wide", "tea,jam,Age\n1,0,34\n0,1,51\n", "'Age' may be no item"),
         ("baskets", "a,b,c\n" + "TRUE,FALSE,TRUE\n" * 3, "use the layout wide"),
         ("baskets", "Order,Item\n" + "1,tea\n" * 30, "a table with the header Order, Item"),
@@ -268,3 +269,16 @@ def test_postage_is_pointed_out_with_the_flag_that_drops_it(run):
     flags = shlex.split(run("mine", "orders.csv", "--top-k", 3).err.rpartition("add: ")[2])
     assert flags == ["--excluding", "Web postage"]
     assert run("mine", "orders.csv", "--top-k", 3, *flags).err == ""
+
+
+@pytest.mark.slow
+def test_what_the_command_says_of_a_file_of_quantities(run):
+    Path("wide.csv").write_text("Order No,tea,jam\n5,2,1\n6,1,0\n")
+    assert "are no items: Order No" in run("mine", "wide.csv", "--layout", "wide").err
+    Path("units.csv").write_text("Order,Product,Qty\n1,tea,2\n1,jam,1\n")
+    run("mine", "units.csv", "--top-k", 2, "-o", "report.html")
+    page = Path("report.html").read_text("utf-8")
+    assert "Total units" in page
+    assert "Top 2 combinations" in page
+    flags = "--slide", 1, "--width", 1, "--algorithm", "thui"
+    assert "needs --min-utility" in run("windows", "units.csv", *flags, status=1).err

@@ -355,6 +355,10 @@ def test_scores_by_name(con):
         scored([["meat", "steak"]])
     with pytest.raises(duckhui.OptionError, match="give the levels that it was mined with"):
         scored(duckhui.mine("sales", levels=LEVELS[1:], top_k=1, con=con), None)
+    for mined_with, levels in ((LEVELS[1:], "type"), ("type", LEVELS[1:])):
+        best = duckhui.mine("sales", levels=mined_with, top_k=9, con=con)
+        with pytest.raises(duckhui.OptionError, match="which these levels do not give"):
+            scored(best, levels)
 
 
 def test_sql_names_the_option_that_a_function_lacks(con):
@@ -377,6 +381,11 @@ def test_the_command(run, tmp_path, report):  # noqa: F811
     flags = "--levels", "type", "--levels", "category", "--top-k", 3, "--containing", "soup > beef"
     printed = run("mine", "menu.csv", *flags, *["-o", "menu.html"] * report)
     text = (tmp_path / "menu.html").read_text("utf-8") if report else printed.out
-    assert "beef (in meat)" in text
-    assert "+ beef (in soup)" in text
+    if report:
+        assert "beef (in meat) + beef (in soup)" in text
+    else:  # A line for each member, with what it earns.
+        assert [" ".join(line.split()[:5]) for line in text.splitlines()[1:3]] == [
+            "beef (in meat) 14 15",
+            "+ beef (in soup) 1",
+        ]
     assert "matches no item" not in printed.err

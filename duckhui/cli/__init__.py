@@ -16,9 +16,8 @@ from duckhui.runtime import interrupts
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
-    interrupts.also_on(
-        signal.SIGTERM
-    )  # A scheduler's stop then leaves no copy of the sales behind.
+    # A scheduler's stop then leaves no copy of the sales behind.
+    interrupts.also_on(signal.SIGTERM)
     try:
         status = app(prog_name="duckhui", standalone_mode=False)
         sys.stdout.flush()

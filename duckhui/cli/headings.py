@@ -8,7 +8,8 @@ _GOODS = "(product|item|article|goods|lineitem)"
 _SALE = "(order|invoice|transaction|trans|txn|receipt|basket|cart|ticket|bill|check|purchase)"
 
 BASKET = f"{_SALE}{_ID}?|(sale|salesorder){_ID}|tid"
-STORE = f"(store|shop|branch|outlet|location|site|till|register)({_ID}|name)?"
+STORE = f"(store|shop|branch|outlet|till|register)({_ID}|name)?"
+PLACE = f"{STORE}|(location|site)({_ID}|name)?"  # Those two may be the shelf of a line.
 ITEM_ID = f"({_GOODS}|stock|sku){_ID}|sku|upc|ean|gtin|plu|barcode"
 ITEM = f"{_GOODS}s?"
 ITEM_NAME = f"{_GOODS}(name|title|description|desc)|description"
@@ -25,7 +26,7 @@ PROFIT = "(net|gross)?profit"
 DAY = f"({_SALE}|sales?)?(date|day)"
 CLOCK = f"({_SALE}|sales?)?time"
 MOMENT = f"({_SALE}|sales?)?(datetime|timestamp)|(created|sold|ordered|purchased)(at|on)|ts"
-NO_AMOUNT = f"year|quarter|month|week|weekday|hour|age|zip|{DAY}|{CLOCK}|{MOMENT}|{STORE}|{BASKET}"
+NO_AMOUNT = f"year|quarter|month|week|weekday|hour|age|zip|{DAY}|{CLOCK}|{MOMENT}|{PLACE}|{BASKET}"
 
 # Exports whose names would mislead, each known by some of its columns.
 EXPORTS: dict[tuple[str, ...], dict[str, Any]] = {

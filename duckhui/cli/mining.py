@@ -18,7 +18,6 @@ from duckhui.cli.period import find_period
 from duckhui.cli.sources import opened_carts, opened_sales, split_flags
 from duckhui.engine.quoting import identifier, literal
 from duckhui.errors import OptionError
-from duckhui.plan import thui
 from duckhui.report import labels, tables
 from duckhui.report.wording import RANKED_BY
 from duckhui.request import THRESHOLDS
@@ -35,8 +34,6 @@ def _defaults(options: dict[str, Any]) -> dict[str, Any]:
     """What an analyst would ask first, as far as the flags leave it open."""
     if options.keys() & set(THRESHOLDS):
         return {}
-    if (algorithm := options.get("algorithm")) in thui.ALGORITHMS:
-        raise OptionError(f"--algorithm {algorithm} needs --min-utility or --min-share.")
     defaults: dict[str, Any] = {"top_k": 20, "min_length": 2, "max_length": 4, "min_support": 2}
     fewest = max(options.get("min_length", 0), len(options.get("containing", ())))
     if "antecedent" in options or options.get("max_length") == 1:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from duckdb import DuckDBPyRelation
 
+from duckhui.cli import headings
 from duckhui.cli import output as out
 from duckhui.cli.mined import MOST_ROWS_SHOWN, Mined
 from duckhui.engine import calls
@@ -19,7 +20,7 @@ from duckhui.plan.scopes.windows import WINDOW_COLUMNS
 from duckhui.report import html
 from duckhui.report.content import Content, Found, Group, Period, Rows, Sales, Window
 from duckhui.report.tables import Record, records_of
-from duckhui.report.wording import kind_of
+from duckhui.report.wording import amount_of, kind_of
 
 _LINES = 8  # in a chart of windows
 _CALENDAR = [*calendar.month_name, *calendar.day_name]
@@ -43,7 +44,9 @@ def write_report(path: Path, mined: Mined, origin: Origin, ids: bool, why_none: 
         baskets=whole["all_baskets"],
         total=whole["all_total"],
         period=origin.period or Period.of(whole, request.ts),
-        utility=request.utility,
+        amount=amount_of(
+            request.utility, bool(headings.called(headings.QUANTITY, [request.utility]))
+        ),
         has_amounts=mined.has_amounts,
         slide=request.slide,
         width=request.width,

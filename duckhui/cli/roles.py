@@ -102,12 +102,6 @@ def _splits(keys: Sequence[Hashable], values: Sequence[Hashable]) -> bool:
     return len(set(zip(keys, values, strict=True))) > 1.05 * len(set(keys))
 
 
-def _number(text: str) -> float:
-    """Only for comparing columns, so either mark may stand before the decimals."""
-    whole, decimals = re.findall(r"^(.*?)(?:[.,](\d*))?\D*$", text, re.S)[0]
-    return float(f"0{re.sub('[^0-9]', '', whole)}.{decimals}")
-
-
 class _Header:
     """Each role's plausible readings, by the columns' names and first values."""
 
@@ -133,7 +127,7 @@ class _Header:
         stores = self._whole(headings.STORE)
         key = [name] if "order" in name.casefold() else [name, *stores]
         own = self._keys(key)
-        more = [store for store in stores if _splits(own, self._values(store))]
+        more = [each for each in self._whole(headings.PLACE) if _splits(own, self._values(each))]
         for day in self._whole(f"{headings.DAY}|{headings.MOMENT}")[:1]:
             values = self._values(day)
             if _splits(own, [_TIME_OF_DAY.sub("", value or "") for value in values]):
@@ -195,10 +189,8 @@ class _Header:
             products = vague + products
         others = self._other_numbers(options, quantities + prices)
         found = revenues or products or vague
-        if (
-            not found and prices
-        ):  # Beside a unit price, a number may be a quantity or a line's total.
-            found = [*prices, *(each for name in others for each in self._beside(prices[0], name))]
+        if not found and prices:  # Any other number may be a quantity, or a line's total.
+            found = [*prices, *(f"{_term(each)} * {_term(prices[0])}" for each in others), *others]
         found = found or self._filled(headings.PROFIT)
         if not found and others:
             found = [
@@ -221,17 +213,6 @@ class _Header:
         is_repeated = all(len(set(filter(None, own))) <= 1 for own in longer)
         is_of_orders = is_repeated and len({own[0] for own in longer}) > 1
         return not is_of_orders and set(values) != {"0", "1"}
-
-    def _beside(self, price: str, other: str) -> list[str]:
-        """The utilities that a column of an unknown name allows."""
-        pairs = [
-            (_number(one), _number(another))
-            for one, another in zip(self._values(price), self._values(other), strict=True)
-            if one and another
-        ]
-        is_count = all(own.is_integer() and own for _, own in pairs)
-        is_total = 2 * sum(abs(own) >= abs(each) for each, own in pairs) > len(pairs)
-        return [f"{_term(other)} * {_term(price)}"] * is_count + [other] * is_total
 
     def _other_numbers(self, options: Flags, taken: list[str]) -> list[str]:
         """The columns that may hold amounts under a name that is not known here."""

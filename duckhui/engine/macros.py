@@ -74,9 +74,7 @@ def start_planning(*call: Any) -> str:
     """The UDF _hui_plan."""
     connection, settings, arguments = call
     function = arguments.pop("function")
-    for name in _REFUSED_BY_NAME:
-        if arguments.get(name) is None:
-            arguments.pop(name, None)
+    arguments = {name: value for name, value in arguments.items() if value is not None}
     for name, value in arguments.items():
         if OPTIONS[name].check is checks.items:
             arguments[name] = _items(**value)

@@ -56,14 +56,15 @@ def as_lines(table: pa.Table, named: Collection[str]) -> pa.Table:
 def _names_no_item(name: str, place: int, column: pa.ChunkedArray) -> bool:
     if not header.is_id(name) and not _TIME.fullmatch(name):
         return header.is_unnamed(name, place)
-    # A Car key or a Medjool date that is bought or not is an item after all.
+    # A Car key that is bought or not is an item after all.
     values = {str(value).lower() for value in pc.unique(column)[:102].to_pylist()}
     if values in ({"0", "1"}, {"true", "false"}):
         return False
-    is_small = all(re.fullmatch(r"\d\d?", value) for value in values)
-    return not is_small or 4 * pc.sum(
-        pc.equal(column.cast(pa.string()), "0"), min_count=0
-    ).as_py() <= len(column)
+    if all(re.fullmatch(r"\d\d?", value) for value in values):
+        zeros = pc.sum(pc.equal(column.cast(pa.string()), "0"), min_count=0).as_py()
+        if 4 * zeros > len(column):  # Medjool dates, or the id of a promotion.
+            raise DataError(f"Column {name!r} may be an item: rename it if so, or {_TO_KEEP}.")
+    return True
 
 
 def _has_amounts(lines: pa.Table) -> bool:

@@ -84,7 +84,7 @@ def members_of(given: Step, nodes: Step, columns: list[str], collations: Mapping
         level="item_levels[place]" if "item_levels" in columns else "NULL",
         collate=f"COLLATE {collation}" * bool(collation),
     )
-    return step("hierarchy.members", named)
+    return step("hierarchy.members", named, step("hierarchy.same_levels", named, nodes))
 
 
 def _keys(request: Request) -> list[str]:

@@ -52,12 +52,12 @@ def plan_candidates(context: PlanContext) -> str:
 
 
 def check_options(request: Request, algorithm: str) -> None:
-    if name := blocker(constraints_of(request), Shortcut.CANDIDATES):
-        raise OptionError(f"'{algorithm}' cannot honour {name}: use algorithm := 'coui'.")
     if not request.min_utility and not request.min_share:
         raise OptionError(
             f"'{algorithm}' needs min_utility or min_share: give one, or use algorithm := 'coui'."
         )
+    if name := blocker(constraints_of(request), Shortcut.CANDIDATES):
+        raise OptionError(f"'{algorithm}' cannot honour {name}: use algorithm := 'coui'.")
 
 
 def find(context: PlanContext, scopes: Scopes, items: Items) -> Step:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from duckhui.report.labels import Aliases
 from duckhui.report.tables import Record
-from duckhui.report.wording import Kind
+from duckhui.report.wording import Amount, Kind
 
 
 class Window(NamedTuple):
@@ -54,7 +54,7 @@ class Sales(NamedTuple):
     baskets: int
     total: Any
     period: Period | None
-    utility: str
+    amount: Amount
     has_amounts: bool  # Else its rows have no column of them.
     slide: int | str | None
     width: int | str | None

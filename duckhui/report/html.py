@@ -11,7 +11,7 @@ from duckhui.report import drawing, labels, summary, tables
 from duckhui.report.content import Content, Group, Rows, Window
 from duckhui.report.pairs import as_rules, fold_pairs
 from duckhui.report.tables import Record, Table
-from duckhui.report.wording import MEASURES, RANKED_AMOUNT, amount_of, worded
+from duckhui.report.wording import MEASURES, RANKED_AMOUNT, worded
 
 MOST_CHARTS = 12  # The smaller groups have a table only.
 _BARS = 40  # enough for twenty rows and the twenty that they replace
@@ -68,7 +68,7 @@ def _note(text: str) -> str:
 class _Page:
     def __init__(self, content: Content) -> None:
         self._content, self._kind = content, content.kind
-        self._amount = amount_of(content.sales.utility)
+        self._amount = content.sales.amount
         groups = content.groups
         records = [
             each for group in groups for rows in group.rows.values() for each in rows.records

@@ -7,7 +7,7 @@ from typing import Any
 from duckhui.report import tables
 from duckhui.report.content import Content, Group, Window
 from duckhui.report.tables import Record, number
-from duckhui.report.wording import amount_of, worded
+from duckhui.report.wording import worded
 
 _STATUSES = ("new", "rising", "steady", "falling", "dropped")
 
@@ -51,7 +51,7 @@ def facts(content: Content) -> Iterator[tuple[str, str]]:
         yield f"Period, by {sales.period.column}", _days(sales.period.first, sales.period.last)
     yield "Baskets", f"{sales.baskets:,}"
     if sales.has_amounts:
-        yield f"Total {amount_of(sales.utility).amount}", number("utility", sales.total)
+        yield f"Total {sales.amount.amount}", number("utility", sales.total)
     if sales.slide:
         yield "Windows", f"{max((len(group.windows) for group in content.groups), default=0):,}"
     else:
@@ -64,7 +64,7 @@ def facts(content: Content) -> Iterator[tuple[str, str]]:
 def findings(content: Content, first: Record | None) -> Iterator[str]:
     """`first` is the row that the page starts with."""
     sales, found, groups = content.sales, content.found, content.groups
-    amount, noun = amount_of(sales.utility).amount, content.kind.row
+    amount, noun = sales.amount.amount, content.kind.row
     if not found.rows:
         yield found.why_none or f"No {noun} meets the settings at the foot of this page."
         return
@@ -117,7 +117,7 @@ def _of_first(content: Content, record: Record) -> str:
     group = next(group for group in content.groups if group.lead_rows.records)
     where = ", ".join(filter(None, [group_name(group), group.lead and window_name(group.lead)]))
     row = {column: tables.cell(column, record) for column in record}
-    sentence = worded(content.kind.first, amount_of(content.sales.utility), row=row)
+    sentence = worded(content.kind.first, content.sales.amount, row=row)
     return f"For “{where}”, {sentence}" if where else sentence
 
 

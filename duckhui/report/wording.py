@@ -3,7 +3,6 @@
 In any text, {amount} is what the utility measures and {utility} says how a line's is found.
 """
 
-import re
 from typing import Literal, NamedTuple
 
 
@@ -167,9 +166,6 @@ MEASURES = {
 }
 
 EARNINGS = Amount("earnings", "")
-_QUANTITY = re.compile(
-    r'(?i)"?([a-z]+[ _])?(quantity|qty|units|pieces|pcs)[ _]?(ordered|sold|purchased)?"?'
-)
 
 
 RANKED_BY = {"total": "utility", "average": "average_utility", "support": "support"}
@@ -190,10 +186,10 @@ def kind_of(command: str, kind: str, measure: str) -> Kind:
     )
 
 
-def amount_of(utility: str) -> Amount:
+def amount_of(utility: str, is_quantity: bool) -> Amount:
     if utility.strip() == "1":
         return Amount("line count", "The number of lines")
-    amount = "units" if _QUANTITY.fullmatch(utility.strip()) else EARNINGS.amount
+    amount = "units" if is_quantity else EARNINGS.amount
     return Amount(amount, f"The sum of {utility} over the lines")
 
 
