@@ -52,11 +52,13 @@ def plan_candidates(context: PlanContext) -> str:
 
 
 def check_options(request: Request, algorithm: str) -> None:
-    if not request.min_utility and not request.min_share:
+    name = blocker(constraints_of(request), Shortcut.CANDIDATES)
+    # top_k stands in for a threshold, and the command line adds it unasked.
+    if (not name or name == "top_k") and not request.min_utility and not request.min_share:
         raise OptionError(
             f"'{algorithm}' needs min_utility or min_share: give one, or use algorithm := 'coui'."
         )
-    if name := blocker(constraints_of(request), Shortcut.CANDIDATES):
+    if name:
         raise OptionError(f"'{algorithm}' cannot honour {name}: use algorithm := 'coui'.")
 
 
